@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
     from qsvideo.jobs.pool import Pool
     from qsvideo.media.scan import Scan
+    from qsvideo.models.gpu_encoder import GpuPictureEncoder
+    from qsvideo.models.source import ModelSource
 
 # More streams than this in one process would wait for its interpreter lock.
 _MOST_STREAMS = 8
@@ -63,11 +65,12 @@ class Encoder(Watched):
     Threads that split one batch would stall each other whenever a decoder takes a core.
     """
 
-    def prepare(self, encoder: EncoderRecord, streams: int) -> None:
+    def prepare(self, encoder: EncoderRecord, streams: int, on_gpu: bool) -> None:
         from qsvideo.models.encoder import PictureEncoder
         from qsvideo.models.encoder_source import locate_encoder
 
-        self._model = PictureEncoder(locate_encoder(encoder), threads=1)
+        source = locate_encoder(encoder)
+        self._model = (on_gpu and _gpu_encoder(source)) or PictureEncoder(source, threads=1)
         self._streams = ThreadPoolExecutor(streams)
 
     def embed(self, pictures: Sequence[Picture]) -> pa.Table:
@@ -93,16 +96,28 @@ def start_pools(capacity: Capacity, encoder: EncoderRecord, decoder: str) -> tup
     from qsvideo.jobs.pool import Pool
 
     if capacity.gpus:
-        encoders = Pool(Encoder, encoder, 2, size=capacity.gpus, slots=3, patience=4, num_cpus=0, num_gpus=1)
+        encoders = Pool(
+            Encoder, encoder, 2, True, size=capacity.gpus, slots=3, patience=4, num_cpus=0, num_gpus=1
+        )
     else:
         streams = capacity.smallest_node // -(-capacity.smallest_node // _MOST_STREAMS)
         size = capacity.cores // streams
-        encoders = Pool(Encoder, encoder, streams, size=size, slots=streams + 1, patience=4, num_cpus=streams)
+        encoders = Pool(
+            Encoder, encoder, streams, False, size=size, slots=streams + 1, patience=4, num_cpus=streams
+        )
     # Without a GPU, decoders share the cores that the encoders reserved: either may be the slower.
     decoders = Pool(
         Decoder, decoder, encoder.picture_side, size=capacity.cores, num_cpus=min(1, capacity.gpus)
     )
     return decoders, encoders
+
+
+def _gpu_encoder(source: ModelSource) -> GpuPictureEncoder | None:
+    """None where Ray sees a GPU that this build of torch cannot use."""
+    from qsvideo.models.device import best_device
+    from qsvideo.models.gpu_encoder import GpuPictureEncoder
+
+    return GpuPictureEncoder(source) if best_device().type == "cuda" else None
 
 
 def _require_visible(path: str) -> None:

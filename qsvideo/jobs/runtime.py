@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from unittest import mock
 
 from qsvideo.jobs.janitor import janitor
+from qsvideo.schemas.cores import usable_cores
 from qsvideo.schemas.errors import QsvideoError
 
 _QUIET = {
@@ -63,7 +64,7 @@ def _local(ray: Any) -> Iterator[None]:
     from ray._private import node, ray_constants, utils
 
     _make_token_quietly()
-    cores = max(1, min(utils.get_num_cpus(), _usable_cores()))
+    cores = max(1, min(utils.get_num_cpus(), usable_cores()))
     # Ray's socket paths may have 107 bytes, which a long TMPDIR would pass.
     folder = tempfile.mkdtemp(prefix="qsvideo-", dir="/tmp" if len(tempfile.gettempdir()) > 20 else None)
     with (
@@ -139,10 +140,6 @@ def _joined(ray: Any, address: str) -> Iterator[None]:
         yield
     finally:
         ray.shutdown()
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _capacity(ray: Any, workers: int | None) -> Capacity:

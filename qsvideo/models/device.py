@@ -1,9 +1,8 @@
-"""The device and number type that models run in."""
-
-import os
+"""The device and number type that torch models run in."""
 
 import torch
 
+from qsvideo.models.precision import named_precision
 from qsvideo.schemas.errors import InputError
 
 # What is not multiplied in int8 stays in fp32.
@@ -26,11 +25,11 @@ def _precision() -> str:
     """Only what the hardware has, since emulating bf16 or int8 is slower than fp32."""
     # Without VNNI, sums of 8-bit products can overflow, so torch falls back on a plain loop.
     has_int8 = not torch.cuda.is_available() and torch.cpu._is_vnni_supported()
-    if named := os.environ.get("QSVIDEO_PRECISION"):
-        if named not in _PRECISIONS:
-            raise InputError(f"QSVIDEO_PRECISION is {named!r}. Set it to fp32, bf16 or int8, or unset it.")
+    if named := named_precision():
         if named == "int8" and not has_int8:
-            raise InputError("int8 runs only on a CPU with AVX-512 VNNI. Unset QSVIDEO_PRECISION.")
+            raise InputError(
+                "This model runs in int8 only on a CPU with AVX-512 VNNI. Unset QSVIDEO_PRECISION."
+            )
         return named
     if torch.cuda.is_available():
         has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)

@@ -1,93 +1,78 @@
-"""The layers that SigLIP's two towers and SmolVLM's vision tower are made of, from a model's files."""
+"""The layers that SigLIP's two towers and SmolVLM's vision tower are made of, as parts of a graph."""
 
-from collections.abc import Callable
-from functools import partial, reduce
-from pathlib import Path
-from typing import Any
+import numpy as np
 
-import safetensors
-import torch
-from torch.nn import functional
+from qsvideo.models.graph import Graph, Value
+from qsvideo.models.rotation import quantize_weights, rotation
+from qsvideo.models.weights import Weights
 
-from qsvideo.models.device import best_device, best_dtype, prefers_int8
-from qsvideo.models.int8 import Int8Linear, fast_gelu
-
-Step = Callable[[torch.Tensor], torch.Tensor]
-MakeLinear = Callable[[torch.Tensor, torch.Tensor], Step]
-
-_ACTIVATIONS: dict[str, Step] = {
-    "gelu_pytorch_tanh": partial(functional.gelu, approximate="tanh"),
-    "gelu": functional.gelu,
-}
-# More would not fit a CPU's cache in the wide middle of a layer.
-_TOKENS_AT_ONCE = 256
+Linear = tuple[np.ndarray, np.ndarray]  # weight and bias
+_GELU_FORMS = {"gelu_pytorch_tanh": "tanh", "gelu": "none"}
+_ZERO_LEVEL = np.uint8(128)
 
 
-class Parts:
-    """Makes the steps of one tower, in the precision that suits this machine."""
+class Layers:
+    """Each method adds to the graph. Tokens have the shape (1, tokens, width)."""
 
-    def __init__(self, folder: Path, prefix: str, config: dict[str, Any]) -> None:
-        self._prefix, self._config = prefix, config
-        if self._config["hidden_act"] not in _ACTIVATIONS:
-            raise ValueError(f"its activation {self._config['hidden_act']} is not SigLIP's")
-        files = [safetensors.safe_open(path, "pt") for path in sorted(folder.glob("*.safetensors"))]
-        self._files = {name: file for file in files for name in file.keys()}  # noqa: SIM118
-        self.attend = partial(_attend, self._config["num_attention_heads"])
+    def __init__(self, graph: Graph, weights: Weights, bits: int) -> None:
+        """`bits` is for the weights of the linear maps: 32 multiplies in fp32, and 8 or fewer in int8."""
+        self._add, self._weights, self._config = graph, weights, weights.config
+        self._bits, self._int8 = bits, bits <= 8
+        if (activation := self._config["hidden_act"]) not in _GELU_FORMS:
+            raise ValueError(f"its activation {activation} is not SigLIP's")
+        # The exact form is the faster, and the two differ by far less than int8's rounding.
+        self._gelu_form = "none" if self._int8 else _GELU_FORMS[activation]
 
-    def mapped(self, name: str) -> torch.Tensor:
-        if (name := f"{self._prefix}.{name}") not in self._files:
-            raise ValueError(f"its files lack the weights {name}")
-        return self._files[name].get_tensor(name)
+    def all(self, tokens: Value) -> Value:
+        for number in range(self._config["num_hidden_layers"]):
+            name = f"encoder.layers.{number}"
+            *projections, out = (
+                self._weights.pair(f"{name}.self_attn.{part}_proj") for part in ("q", "k", "v", "out")
+            )
+            attended = self.attend(*self.linears(self.norm(tokens, f"{name}.layer_norm1"), *projections))
+            tokens = self._add("Add", tokens, *self.linears(attended, out))
+            tokens = self.mlp(tokens, f"{name}.layer_norm2", f"{name}.mlp")
+        return tokens
 
-    def tensor(self, name: str) -> torch.Tensor:
-        return _placed(self.mapped(name))
+    def norm(self, tokens: Value, name: str) -> Value:
+        weight, bias = self._weights.pair(name)
+        return self._add("LayerNormalization", tokens, weight, bias, epsilon=self._config["layer_norm_eps"])
 
-    def linear(self, make: MakeLinear, name: str) -> Step:
-        return make(self.mapped(f"{name}.weight"), self.mapped(f"{name}.bias"))
+    def attend(self, *queries_keys_values: Value | np.ndarray) -> Value:
+        heads = self._config["num_attention_heads"]
+        return self._add("MultiHeadAttention", *queries_keys_values, num_heads=heads)
 
-    def norm(self, name: str) -> Step:
-        weight, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
-        eps = self._config["layer_norm_eps"]
-        return lambda tokens: functional.layer_norm(tokens, weight.shape, weight, bias, eps)
+    def mlp(self, tokens: Value, norm_name: str, name: str) -> Value:
+        (wide,) = self.linears(self.norm(tokens, norm_name), self._weights.pair(f"{name}.fc1"))
+        wide = self._add("Gelu", wide, approximate=self._gelu_form)
+        narrow = self._int8_by_token if self._int8 else self.exact_linear
+        return self._add("Add", tokens, narrow(wide, *self._weights.pair(f"{name}.fc2")))
 
-    def mlp(self, make: MakeLinear, norm_name: str, name: str) -> Step:
-        norm = self.norm(norm_name)
-        activate = fast_gelu if make is Int8Linear else _ACTIVATIONS[self._config["hidden_act"]]
-        widen, narrow = self.linear(make, f"{name}.fc1"), self.linear(make, f"{name}.fc2")
+    def exact_linear(self, tokens: Value, weight: np.ndarray, bias: np.ndarray) -> Value:
+        return self._add("Add", self._add("MatMul", tokens, weight.T), bias)
 
-        def run(tokens: torch.Tensor) -> torch.Tensor:
-            parts = tokens.split(_TOKENS_AT_ONCE, dim=1)
-            return torch.cat([narrow(activate(widen(norm(part)))).add_(part) for part in parts], dim=1)
+    def linears(self, tokens: Value, *maps: Linear) -> list[Value]:
+        """Several maps of the same tokens. In int8, those share one scale, so they must be of like size."""
+        if not self._int8:
+            return [self.exact_linear(tokens, *linear) for linear in maps]
+        rotated, results = self._rotated(tokens, 1, -1, maps[0][0].shape[1]), []
+        for weight, bias in maps:
+            levels, steps = quantize_weights(weight, self._bits)
+            results.append(self._add("DynamicQuantizeMatMul", rotated, levels.T, steps, "", bias))
+        return results
 
-        return run
+    def _int8_by_token(self, tokens: Value, weight: np.ndarray, bias: np.ndarray) -> Value:
+        """Inside an MLP a few tokens dwarf the others, so there each gets its own scale."""
+        add, rows = self._add, self._rotated(tokens, -1, weight.shape[1])
+        highest, lowest = (add(extreme, rows, [1], keepdims=0) for extreme in ("ReduceMax", "ReduceMin"))
+        row_steps = add("Div", add("Max", highest, add("Neg", lowest), np.float32(1e-30)), np.float32(127))
+        zeros = add("Expand", _ZERO_LEVEL, add("Shape", row_steps))
+        row_levels = add("QuantizeLinear", rows, row_steps, zeros, axis=0)
+        levels, steps = quantize_weights(weight, self._bits)
+        sums = add("MatMulIntegerToFloat", row_levels, levels.T, np.float32(1), steps, _ZERO_LEVEL)
+        return add("Add", add("Mul", sums, add("Reshape", row_steps, [1, -1, 1])), bias)
 
-    def layers(self) -> Step:
-        """All of them, one after the other, on (inputs, tokens, width)."""
-        make = Int8Linear if prefers_int8() else exact_linear
-        count = self._config["num_hidden_layers"]
-        layers = [self._layer(make, f"encoder.layers.{number}") for number in range(count)]
-        return lambda tokens: reduce(lambda hidden, layer: layer(hidden), layers, tokens.contiguous())
-
-    def _layer(self, make: MakeLinear, name: str) -> Step:
-        weight, bias = (
-            torch.cat([self.mapped(f"{name}.self_attn.{part}_proj.{kind}") for part in "qkv"])
-            for kind in ("weight", "bias")
-        )
-        norm, project, attend = self.norm(f"{name}.layer_norm1"), make(weight, bias), self.attend
-        out = self.linear(make, f"{name}.self_attn.out_proj")
-        mlp = self.mlp(make, f"{name}.layer_norm2", f"{name}.mlp")
-        return lambda tokens: mlp(out(attend(*project(norm(tokens)).chunk(3, dim=2))).add_(tokens))
-
-
-def exact_linear(weight: torch.Tensor, bias: torch.Tensor) -> Step:
-    return partial(functional.linear, weight=_placed(weight), bias=_placed(bias))
-
-
-def _placed(weights: torch.Tensor) -> torch.Tensor:
-    # Always a copy, or every page that was read of the file would stay in memory with it.
-    return weights.to(best_device(), best_dtype(), copy=True)
-
-
-def _attend(heads: int, *queries_keys_values: torch.Tensor) -> torch.Tensor:
-    by_head = [part.unflatten(2, (heads, -1)).transpose(1, 2) for part in queries_keys_values]
-    return functional.scaled_dot_product_attention(*by_head).transpose(1, 2).flatten(2)
+    def _rotated(self, tokens: Value, *shape: int) -> Value:
+        block = rotation(shape[-1])
+        blocks = self._add("Reshape", tokens, [-1, len(block)])
+        return self._add("Reshape", self._add("MatMul", blocks, block), shape)

@@ -11,10 +11,10 @@ import torch
 import transformers
 
 from qsvideo.models.adapter import Adapter
+from qsvideo.models.cpu_tower import CpuTower
 from qsvideo.models.device import best_device, best_dtype
 from qsvideo.models.failures import reported
 from qsvideo.models.int8 import Int8Linear
-from qsvideo.models.layers import Parts, Step
 from qsvideo.models.memory import require_room
 from qsvideo.models.messages import Message, defused, join_texts
 from qsvideo.models.source import ModelSource
@@ -53,33 +53,22 @@ class LocalModel:
         kind = transformers.AutoModelForImageTextToText if self.sees else transformers.AutoModelForCausalLM
         with self._loading():
             require_room(self.source.name, weight_bytes, folder / "config.json")
-            network, report = kind.from_pretrained(
-                folder,
-                dtype=self.dtype,
-                device_map=self.device,
-                trust_remote_code=False,
-                output_loading_info=True,
-            )
-            # transformers fills missing weights with random numbers and carries on.
-            if missing := report["missing_keys"]:
-                raise ValueError(f"its files lack {len(missing)} weights, such as {min(missing)}")
+            network = load_whole(kind, self.source, self.dtype, self.device)
         network.name_or_path = self.source.name  # peft records it in adapters trained on this model
         return network
 
     @cached_property
-    def int8_vision_layers(self) -> Step:
+    def int8_vision_layers(self) -> CpuTower:
         """SmolVLM's, beside the network's own, which answers and adapters go on using."""
         with self._loading():
-            return Parts(
-                self.source.folder, "model.vision_model", self.config.vision_config.to_dict()
-            ).layers()
+            return CpuTower(self.source, "smolvlm_vision_layers", int8=True)
 
     @contextmanager
     def widening_in_int8(self) -> Iterator[None]:
         """For SmolVLM's gate and up maps: half of its language model's work, and the least sensitive."""
         layers = self.network.model.text_model.layers
         maps = [linear for layer in layers for linear in (layer.mlp.gate_proj, layer.mlp.up_proj)]
-        self._int8_maps = self._int8_maps or [Int8Linear(m.weight, torch.zeros(m.out_features)) for m in maps]
+        self._int8_maps = self._int8_maps or [Int8Linear(linear.weight) for linear in maps]
         try:
             for linear, in_int8 in zip(maps, self._int8_maps, strict=True):
                 linear.forward = in_int8
@@ -163,6 +152,16 @@ class LocalModel:
             report = self._tuned.load_adapter(str(adapter.source.folder), name)
             if strays := [*report.missing_keys, *report.unexpected_keys]:
                 raise ValueError(f"its weights do not match the model's layers, such as {strays[0]}")
+
+
+def load_whole(kind: Any, source: ModelSource, dtype: torch.dtype, device: torch.device) -> Any:
+    network, report = kind.from_pretrained(
+        source.folder, dtype=dtype, device_map=device, trust_remote_code=False, output_loading_info=True
+    )
+    # transformers fills missing weights with random numbers and carries on.
+    if missing := report["missing_keys"]:
+        raise ValueError(f"its files lack {len(missing)} weights, such as {min(missing)}")
+    return network
 
 
 def load_model(source: ModelSource) -> LocalModel:

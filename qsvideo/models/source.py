@@ -78,11 +78,11 @@ def _refuse_if_too_large(name: str, revision: str | None) -> None:
 
 def _receipt(snapshot: Path) -> Path:
     """Marks a finished download: the hub's cache also holds snapshots that were cut short."""
-    return _notes_folder() / key_of(str(snapshot))
+    return cache_folder("models") / key_of(str(snapshot))
 
 
-def _notes_folder() -> Path:
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "qsvideo" / "models"
+def cache_folder(name: str) -> Path:
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "qsvideo" / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -93,7 +93,7 @@ def _hash_folder(folder: Path) -> str:
         raise ModelError(f"{folder} holds no safetensors weights. Give a folder that save_pretrained wrote.")
     # Weights run to gigabytes, so the hash is remembered until a file is touched.
     stats = [(str(file.resolve()), (stat := file.stat()).st_size, stat.st_ctime_ns) for file in files]
-    note = _notes_folder() / key_of(stats)
+    note = cache_folder("models") / key_of(stats)
     if note.exists() and (known := note.read_text()):
         return known
     hasher = xxhash.xxh3_128()

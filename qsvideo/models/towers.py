@@ -1,62 +1,58 @@
-"""SigLIP's forward pass, straight from its weights: importing transformers takes longer than a question."""
+"""The graphs of the towers that run on a CPU. Each takes one input at a time, and returns its outputs."""
 
-import json
 from pathlib import Path
 
-import torch
-from torch.nn import functional
+import numpy as np
 
-from qsvideo.models.layers import Parts, exact_linear
-
-# A config leaves out what equals these.
-_DEFAULTS = {
-    "num_hidden_layers": 12,
-    "num_attention_heads": 12,
-    "layer_norm_eps": 1e-6,
-    "hidden_act": "gelu_pytorch_tanh",
-}
+from qsvideo.models.graph import Graph, Value
+from qsvideo.models.layers import Layers
+from qsvideo.models.weights import Weights
 
 
-class PictureTower:
-    def __init__(self, folder: Path) -> None:
-        parts = _parts(folder, "vision")
-        self._patch_weight = parts.tensor("embeddings.patch_embedding.weight")
-        self._patch_bias = parts.tensor("embeddings.patch_embedding.bias")
-        self._positions = parts.tensor("embeddings.position_embedding.weight")
-        self._layers, self._norm = parts.layers(), parts.norm("post_layernorm")
-        weights, biases = (parts.mapped(f"head.attention.in_proj_{kind}") for kind in ("weight", "bias"))
-        ask, self._keys, self._values = map(exact_linear, weights.chunk(3), biases.chunk(3))
-        self._probe, self._attend = ask(parts.tensor("head.probe")), parts.attend
-        self._out = parts.linear(exact_linear, "head.attention.out_proj")
-        self._mlp = parts.mlp(exact_linear, "head.layernorm", "head.mlp")
-
-    def __call__(self, pixels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """The embeddings and the mean tokens of uint8 pictures (n, size, size, 3)."""
-        weight = self._patch_weight
-        planes = (pixels.to(weight.device).permute(0, 3, 1, 2) / 127.5 - 1).to(weight.dtype)
-        patches = functional.conv2d(planes, weight, self._patch_bias, stride=weight.shape[-1])
-        tokens = self._norm(self._layers(patches.flatten(2).mT + self._positions))
-        probe = self._probe.expand(len(tokens), -1, -1)
-        pooled = self._out(self._attend(probe, self._keys(tokens), self._values(tokens)))
-        return self._mlp(pooled)[:, 0], tokens.float().mean(dim=1)
+def picture_tower(graph: Graph, folder: Path, bits: int) -> list[Value]:
+    """From SigLIP's uint8 picture (side, side, 3) to its embedding and its mean token."""
+    weights = Weights(folder, "vision_model", "vision_config")
+    layers = Layers(graph, weights, bits)
+    tokens = layers.norm(layers.all(_patch_tokens(graph, layers, weights)), "post_layernorm")
+    parts = (np.split(weights(f"head.attention.in_proj_{kind}"), 3) for kind in ("weight", "bias"))
+    (weight, bias), *keys_and_values = zip(*parts, strict=True)
+    attended = layers.attend(
+        weights("head.probe") @ weight.T + bias, *layers.linears(tokens, *keys_and_values)
+    )
+    pooled = layers.exact_linear(attended, *weights.pair("head.attention.out_proj"))
+    embedding = Layers(graph, weights, bits=32).mlp(pooled, "head.layernorm", "head.mlp")
+    return [embedding, graph("ReduceMean", tokens, [1])]
 
 
-class TextTower:
-    def __init__(self, folder: Path) -> None:
-        parts = _parts(folder, "text")
-        self._positions = parts.tensor("embeddings.position_embedding.weight")
-        self._layers, self._norm = parts.layers(), parts.norm("final_layer_norm")
-        self._head = parts.linear(exact_linear, "head")
-        # The vocabulary's table stays a memory map of its own, of which only the used rows are read.
-        self._vocabulary = _parts(folder, "text").mapped("embeddings.token_embedding.weight")
-        self.length = len(self._positions)
-
-    def __call__(self, ids: torch.Tensor) -> torch.Tensor:
-        tokens = self._layers(self._vocabulary[ids].to(self._positions) + self._positions)
-        # Row by row, since rounding differs with the size of a batch.
-        return torch.cat([self._head(row) for row in self._norm(tokens[:, -1]).split(1)])
+def text_tower(graph: Graph, folder: Path, bits: int) -> list[Value]:
+    """From the vocabulary's rows (1, tokens, width) for a text to its embedding."""
+    weights = Weights(folder, "text_model", "text_config")
+    layers, positions = Layers(graph, weights, bits), weights("embeddings.position_embedding.weight")
+    tokens = layers.all(graph("Add", graph.input(np.float32, 1, *positions.shape), positions))
+    last = layers.norm(graph("Gather", tokens, [-1], axis=1), "final_layer_norm")
+    return [layers.exact_linear(last, *weights.pair("head"))]
 
 
-def _parts(folder: Path, tower: str) -> Parts:
-    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-    return Parts(folder, f"{tower}_model", _DEFAULTS | config.get(f"{tower}_config", {}))
+def smolvlm_vision_layers(graph: Graph, folder: Path, bits: int) -> list[Value]:
+    weights = Weights(folder, "model.vision_model", "vision_config")
+    tokens = graph.input(np.float32, 1, None, len(weights("post_layernorm.bias")))
+    return [Layers(graph, weights, bits).all(tokens)]
+
+
+def integer_product(graph: Graph) -> list[Value]:
+    """The sum of 64 uint8 inputs, each times 127."""
+    levels, one = graph.input(np.uint8, 1, 64), np.float32(1)
+    return [graph("MatMulIntegerToFloat", levels, np.full((64, 1), 127, np.int8), one, one)]
+
+
+def _patch_tokens(graph: Graph, layers: Layers, weights: Weights) -> Value:
+    kernels, bias = weights.pair("embeddings.patch_embedding")
+    side, patch = weights.config.get("image_size", 224), kernels.shape[-1]
+    across = side // patch
+    pixels = graph("Slice", graph.input(np.uint8, side, side, 3), [0, 0], [across * patch] * 2)
+    patches = graph("Transpose", graph("Reshape", pixels, [across, patch, across, -1]), perm=[0, 2, 1, 3])
+    patches = graph("CastLike", graph("Reshape", patches, [1, across**2, -1]), np.float32(0))
+    # SigLIP takes pixel / 127.5 - 1, which folds into the map.
+    weight = kernels.transpose(0, 2, 3, 1).reshape(len(kernels), -1)
+    offsets = bias - weight.sum(axis=1) + weights("embeddings.position_embedding.weight")
+    return layers.exact_linear(patches, weight / 127.5, offsets)

@@ -62,8 +62,8 @@ def _smolvlm_int8_features(model: LocalModel, planes: torch.Tensor) -> torch.Ten
     tower = body.vision_model
     # A picture alone is not padded, so all of its patches count.
     patches = torch.ones(1, *(side // tower.patch_size for side in planes.shape[2:]), dtype=torch.bool)
-    tokens = model.int8_vision_layers(tower.embeddings(planes, patches))
-    return body.connector(tower.post_layernorm(tokens))
+    (tokens,) = model.int8_vision_layers(tower.embeddings(planes, patches).numpy())
+    return body.connector(tower.post_layernorm(torch.from_numpy(tokens)))
 
 
 def _preprocess(model: LocalModel, picture: Image.Image) -> Any:

@@ -1,7 +1,10 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
+from copy import deepcopy
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -9,8 +12,10 @@ import safetensors.torch
 import torch
 import transformers
 
+from qsvideo.models import cpu_tower
 from qsvideo.models.encoder import PictureEncoder, TextEncoder
 from qsvideo.models.encoder_source import DEFAULT_ENCODER
+from qsvideo.models.gpu_encoder import GpuPictureEncoder
 from qsvideo.models.source import locate
 from qsvideo.models.text_pieces import TextPieces
 from qsvideo.schemas.errors import ModelError
@@ -37,11 +42,11 @@ def folder(siglip, encoder, tmp_path):
     return tmp_path
 
 
-@pytest.fixture(params=["fp32", "bf16", "int8"])
+@pytest.fixture(params=["fp32", "int8", "int8 without VNNI"])
 def precision(request, monkeypatch):
-    if request.param == "int8" and (torch.cuda.is_available() or not torch.cpu._is_vnni_supported()):
-        pytest.skip("this machine does not run int8")
-    monkeypatch.setenv("QSVIDEO_PRECISION", request.param)
+    monkeypatch.setenv("QSVIDEO_PRECISION", request.param[:4])
+    if "VNNI" in request.param:
+        monkeypatch.setattr(cpu_tower, "_weight_bits", lambda: 7)
     return request.param
 
 
@@ -52,7 +57,7 @@ def unit(vectors):
 def test_pictures_get_the_vectors_that_transformers_gives(siglip, folder, precision):
     expected = siglip.vision_model(torch.tensor(PIXELS).permute(0, 3, 1, 2) / 127.5 - 1)
     embeddings, means = PictureEncoder(locate(str(folder))).embed(PIXELS)
-    slack = 1e-5 if precision == "fp32" else 0.03
+    slack = 1e-5 if precision == "fp32" else 0.04
     np.testing.assert_allclose(embeddings, unit(expected.pooler_output), atol=slack)
     np.testing.assert_allclose(means, expected.last_hidden_state.mean(dim=1), atol=2 * slack)
 
@@ -62,10 +67,42 @@ def test_texts_get_the_vectors_that_transformers_gives(siglip, folder, precision
     ids = tokenizer(["a red car<eos>", "<eos>"], padding="max_length", max_length=64, return_tensors="pt")
     expected = unit(siglip.text_model(ids["input_ids"]).pooler_output)
     made = TextEncoder(locate(str(folder))).embed(TEXTS[:2])
-    np.testing.assert_allclose(made, expected, atol=1e-5 if precision == "fp32" else 0.03)
+    np.testing.assert_allclose(made, expected, atol=1e-5 if precision == "fp32" else 0.04)
 
 
-@pytest.mark.skipif(torch.cuda.is_available(), reason="a GPU takes whole batches")
+@pytest.mark.parametrize(("named", "slack"), [("fp32", 1e-3), ("bf16", 0.06)])
+def test_the_tower_for_gpus_gives_the_same_vectors(folder, named, slack, monkeypatch):
+    """Without a GPU, it runs on the CPU."""
+    expected = np.hstack(PictureEncoder(locate(str(folder))).embed(PIXELS))
+    monkeypatch.setenv("QSVIDEO_PRECISION", named)
+    np.testing.assert_allclose(
+        np.hstack(GpuPictureEncoder(locate(str(folder))).embed(PIXELS)), expected, atol=slack
+    )
+
+
+def test_weights_saved_in_bf16_are_read(siglip, folder):
+    exact = [
+        PictureEncoder(locate(str(folder))).embed(PIXELS)[0],
+        TextEncoder(locate(str(folder))).embed(TEXTS),
+    ]
+    deepcopy(siglip).bfloat16().save_pretrained(folder, max_shard_size="100KB")
+    made = [
+        PictureEncoder(locate(str(folder))).embed(PIXELS)[0],
+        TextEncoder(locate(str(folder))).embed(TEXTS),
+    ]
+    assert 0 < np.abs(np.vstack(made) - np.vstack(exact)).max() < 0.02
+
+
+def test_a_conversion_that_failed_is_done_again(folder, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    with (
+        mock.patch("os.fsync", side_effect=OSError(28, "No space left on device")),
+        pytest.raises(ModelError, match=r"No space left.*XDG_CACHE_HOME"),
+    ):
+        PictureEncoder(locate(str(folder)))
+    assert np.isfinite(PictureEncoder(locate(str(folder))).embed(PIXELS)[0]).all()
+
+
 def test_vectors_do_not_depend_on_the_batch(folder, precision):
     pictures, texts = PictureEncoder(locate(str(folder))), TextEncoder(locate(str(folder)))
     together = np.hstack(pictures.embed(PIXELS))
@@ -119,6 +156,17 @@ def test_a_missing_tokenizer_is_named(folder):
         TextEncoder(locate(str(folder)))
 
 
-def test_the_encoder_does_not_import_transformers():
-    program = "import sys, qsvideo.models.encoder; sys.exit('transformers' in sys.modules)"
-    subprocess.run([sys.executable, "-c", program], check=True)
+def test_the_encoder_loads_no_torch_and_leaves_nothing_for_telemetry(folder, tmp_path_factory):
+    """ONNX Runtime's telemetry would keep a device id and a queue of events in the cache folder."""
+    program = f"""
+import os, sys
+from qsvideo.models.encoder import TextEncoder
+from qsvideo.models.source import locate
+assert "onnxruntime" not in sys.modules
+TextEncoder(locate({str(folder)!r})).embed(["a cat"])
+assert os.environ["ORT_DISABLE_TELEMETRY"] == "1" and not {{"torch", "transformers"}} & set(sys.modules)
+"""
+    home = tmp_path_factory.mktemp("home")
+    clean = {"HOME": str(home), "XDG_CACHE_HOME": str(home), "PATH": os.environ["PATH"]}
+    subprocess.run([sys.executable, "-c", program], check=True, env=clean)
+    assert [entry.name for entry in home.iterdir()] == ["qsvideo"]

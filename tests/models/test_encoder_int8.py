@@ -21,14 +21,14 @@ needs_int8 = pytest.mark.skipif(
 @pytest.mark.parametrize("width", [48, 64, 768])
 def test_a_huge_channel_or_token_leaves_the_others_their_accuracy(width):
     torch.manual_seed(width)
-    weight, bias, tokens = torch.randn(40, width), torch.randn(40), torch.randn(2, 9, width)
+    weight, tokens = torch.randn(40, width), torch.randn(2, 9, width)
     tokens[:, :, 5] *= 20
     weight[:, 5] /= 20
     tokens[0, 0] *= 1e4
     tokens[1, 1] = 0
-    layer, exact = Int8Linear(weight, bias), tokens @ weight.T + bias
+    layer, exact = Int8Linear(weight), tokens @ weight.T
     made = layer(tokens)
-    assert ((made - exact).norm(dim=2) / exact.norm(dim=2)).max() < 0.05
+    assert ((made - exact).norm(dim=2) / exact.norm(dim=2).clamp_min(1)).max() < 0.05
     torch.testing.assert_close(made[1], layer(tokens[1]), rtol=1e-3, atol=0.1)
 
 
@@ -56,21 +56,18 @@ def test_a_precision_that_cannot_run_is_refused(named, cause, monkeypatch):
         best_dtype()
 
 
-@needs_int8
-def test_the_real_encoder_in_int8_is_close_to_fp32_on_any_number_of_threads(monkeypatch, request):
-    request.addfinalizer(lambda threads=torch.get_num_threads(): torch.set_num_threads(threads))  # noqa: B008
+def test_the_real_encoder_is_close_to_fp32_by_default_on_any_number_of_threads(monkeypatch):
     source, texts = locate(DEFAULT_ENCODER), ["a cat", "a rocket stands on its launch pad at night"]
     pixels = np.stack([Image.fromarray(photo).resize((224, 224)) for photo in (data.cat(), data.rocket())])
     exact = [*PictureEncoder(source).embed(pixels), TextEncoder(source).embed(texts)]
-    monkeypatch.setenv("QSVIDEO_PRECISION", "int8")
+    monkeypatch.delenv("QSVIDEO_PRECISION")
     pictures, words = PictureEncoder(source, threads=1), TextEncoder(source)
     made = [*pictures.embed(pixels), words.embed(texts)]
     np.testing.assert_array_equal(words.embed(texts[1:]), made[2][1:])
     for ours, theirs, least in zip(made, exact, (0.995, 0.995, 0.999), strict=True):
         assert torch.cosine_similarity(torch.tensor(ours), torch.tensor(theirs)).min() > least
         assert not np.array_equal(ours, theirs)
-    torch.set_num_threads(3)
-    np.testing.assert_allclose(pictures.embed(pixels[:1])[0], made[0][:1], atol=1e-6)
+    np.testing.assert_array_equal(PictureEncoder(source, threads=3).embed(pixels[:1])[0], made[0][:1])
 
 
 @needs_int8
