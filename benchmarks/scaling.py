@@ -28,7 +28,7 @@ from qsvideo.schemas.keys import key_of
 from qsvideo.schemas.library import FileStat
 from qsvideo.store.catalog import Catalog
 from qsvideo.store.database import Database
-from qsvideo.store.frames import write_segment
+from qsvideo.store.frames import MadeSegment, write_segments
 from qsvideo.store.table import equals
 
 TESTS = Path(__file__).parents[1] / "tests"
@@ -105,10 +105,10 @@ def add_synthetic_videos(db: Path, rows_wanted: int) -> None:
         some = rows[:length].set_column(0, "picture_id", [[f"{name}{row:016}" for row in range(length)]])
         some = some.set_column(3, "embedding", [list(vectors.reshape(length, -1))])
         some = some.set_column(3, "embedding", some["embedding"].cast(rows["embedding"].type))
-        write_segment(database, name, name, some, ())
+        write_segments(database, [MadeSegment(name, name, some)])
         attempts = tuple(database["segments"].column("attempt", equals("key", name)))
         video = replace(real, video_id=name, content_hash=name, attempts=attempts, frames=length)
-        catalog.save_video(video)
+        catalog.save_videos([video])
         catalog.save_files([record_of(FileStat(f"/synthetic/{name}.mp4", 1, 1), name, video, "pyav")])
 
     for number in range(-(-rows_wanted // len(rows))):

@@ -22,7 +22,7 @@ from qsvideo.query.similarity import caption_vectors
 from qsvideo.schemas.library import FileStat
 from qsvideo.store.catalog import Catalog
 from qsvideo.store.database import Database
-from qsvideo.store.frames import finished_segments, write_segment
+from qsvideo.store.frames import MadeSegment, finished_segments, write_segments
 from qsvideo.store.vectors import PictureFinder, index_vectors
 
 VIDEOS, FRAMES = 60, 16_667
@@ -44,12 +44,12 @@ def add_videos(database: Database, asker: Asker) -> None:
             "tokens": [bytes(2 * width)] * FRAMES,
             "jpeg": [b"no picture"] * FRAMES,
         }
-        write_segment(database, name, name, pa.table(rows), ())
-        attempts = (finished_segments(database, name)[name].attempt,)
+        write_segments(database, [MadeSegment(name, name, pa.table(rows))])
+        attempts = (finished_segments(database, [name])[name].attempt,)
         video = replace(
             pattern, video_id=name, content_hash=name, attempts=attempts, frames=FRAMES, duration=FRAMES
         )
-        catalog.save_video(video)
+        catalog.save_videos([video])
         catalog.save_files([record_of(FileStat(f"/{name}.mp4", 1, 1), name, video, "pyav")])
 
 

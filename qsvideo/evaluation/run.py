@@ -51,6 +51,10 @@ class Comparison:
     progress: OnProgress
 
     def run(self, cases: Sequence[tuple[QuestionRow, Video]]) -> list[Result]:
+        with self.asker.batch():
+            return self._run(cases)
+
+    def _run(self, cases: Sequence[tuple[QuestionRow, Video]]) -> list[Result]:
         stored = {row["key"]: row for row in self.asker.results.eval_results(self.run_id)}
         results = []
         # A video's questions go together, so that its vectors are read once.

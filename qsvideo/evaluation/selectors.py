@@ -70,5 +70,5 @@ class NamedSelector:
             return timeline.times[BASELINES[self.name](scores, options.k)].tolist(), None
         if origin is None or self.name in ABLATIONS:
             return [choice.time for choice in asker.select(video, question, options).choices], None
-        evidence = asker.ask(video, question, options, origin)
-        return [frame.time for frame in evidence.frames], evidence.question_id
+        kept = asker.keep(video, question, options, origin)
+        return [choice.time for choice in kept.selection.choices], kept.question_id

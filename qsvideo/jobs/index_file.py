@@ -10,8 +10,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from qsvideo.indexer.changes import needs_work, record_of, report_of, vanished
+from qsvideo.indexer.changes import needs_work, record_of, report_of
 from qsvideo.indexer.video import join_segments, segment_keys
+from qsvideo.jobs.index_store import IndexStore
 from qsvideo.jobs.index_workers import start_pools
 from qsvideo.jobs.runtime import ray_session
 from qsvideo.jobs.watched import TRIES, WorkerLostError
@@ -22,7 +23,7 @@ from qsvideo.schemas.library import EncoderRecord, FileRecord, FileReport, FileS
 from qsvideo.schemas.media import Sampling
 from qsvideo.store.catalog import Catalog, video_id_of
 from qsvideo.store.database import Database
-from qsvideo.store.frames import finished_segments, forget_segments
+from qsvideo.store.frames import forget_segments
 
 if TYPE_CHECKING:
     from qsvideo.jobs.pool import Pool
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from qsvideo.media.scan import Scan
 
 OnShare = Callable[[float], None]
+# A small file takes less time than its commits, so many go at once and wait a moment to share those.
+_SMALL_FILE_BYTES, _SMALL_FILES_FACTOR, _GATHER_SECONDS = 4 << 20, 8, 0.5
 
 
 class FileIndexer(ExitStack):
@@ -42,6 +45,8 @@ class FileIndexer(ExitStack):
         self._database, self._catalog = database, Catalog(database)
         self._options, self._encoder = options, encoder
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._store = IndexStore(database, lambda: _GATHER_SECONDS if self._is_crowded else 0)
+        self._under_way: set[FileStat] = set()
         self._stopped = False
         self.callback(setattr, self, "_stopped", True)
         self._running = self.enter_context(ExitStack())
@@ -54,11 +59,19 @@ class FileIndexer(ExitStack):
     @property
     def width(self) -> int:
         """How many files at once keep the workers busy."""
-        return 2 * self._workers[0].size + 2 if "_workers" in vars(self) else 1
+        if "_workers" not in vars(self):
+            return 1
+        are_small = all(file.size < _SMALL_FILE_BYTES for file in self._under_way)
+        return (2 * self._workers[0].size + 2) * (_SMALL_FILES_FACTOR if are_small else 1)
+
+    @property
+    def _is_crowded(self) -> bool:
+        return "_workers" in vars(self) and len(self._under_way) > 4 * self._workers[0].size + 4
 
     async def index(
         self, file: FileStat, before: FileRecord | None, may_be_copy: bool, on_share: OnShare
     ) -> FileReport:
+        self._under_way.add(file)
         try:
             content_hash = await self._hash(file, before, may_be_copy)
             # A copy waits for the first file with its content, and then finds the video.
@@ -66,9 +79,11 @@ class FileIndexer(ExitStack):
                 video, embedded = await self._video_of(file, content_hash, before, on_share)
         except (UnplayableError, ReadError, WorkerLostError) as error:
             record = self._failure(file, before, error)
-            await asyncio.to_thread(self._save, record)
+            await self._store.save_file(record)
             return FileReport(file.path, record.video_id, "failed", error=record.error)
-        await asyncio.to_thread(self._save, record_of(file, content_hash, video, self._options.decoder))
+        finally:
+            self._under_way.remove(file)
+        await self._store.save_file(record_of(file, content_hash, video, self._options.decoder))
         return report_of(file.path, video, embedded)
 
     @cached_property
@@ -81,7 +96,7 @@ class FileIndexer(ExitStack):
         self._running.callback(decoders.close)
         self._running.callback(encoders.close)
         encoders.grow()  # the model loads while the first file is read
-        return decoders, SegmentMaker(self._database, decoders, encoders)
+        return decoders, SegmentMaker(self._store, decoders, encoders)
 
     async def _hash(self, file: FileStat, before: FileRecord | None, may_be_copy: bool) -> str:
         if not file.size:
@@ -95,7 +110,7 @@ class FileIndexer(ExitStack):
     async def _video_of(
         self, file: FileStat, content_hash: str, before: FileRecord | None, on_share: OnShare
     ) -> tuple[Video, int | None]:
-        known = await asyncio.to_thread(self._catalog.video_with_content, content_hash)
+        known = (await self._store.videos_with_content(content_hash))[content_hash]
         if known and not needs_work(known, content_hash, self._options):
             return known, None
         earlier = known or await asyncio.to_thread(self._catalog.video, before.video_id if before else None)
@@ -120,7 +135,7 @@ class FileIndexer(ExitStack):
         from qsvideo.jobs.segments import VideoWork
 
         keys = segment_keys(video_id, sampling, scan.info)
-        done = await asyncio.to_thread(finished_segments, self._database, video_id)
+        done = await self._store.finished_segments(video_id)
         if self._options.retry and (damaged := {key for key in keys if key in done and done[key].lost}):
             await asyncio.to_thread(forget_segments, self._database, damaged)
             done = {key: done[key] for key in done.keys() - damaged}
@@ -130,11 +145,11 @@ class FileIndexer(ExitStack):
         await self._workers[1].make(work, numbers)
 
         # The markers, not this run's own writes: another run may have won some of them.
-        done = await asyncio.to_thread(finished_segments, self._database, video_id)
+        done = await self._store.finished_segments(video_id)
         if not done.keys() >= set(keys):
             raise ReadError("Another command removed or changed its video meanwhile. Index it again.")
         video = join_segments(file, content_hash, sampling, scan.info, [done[key] for key in keys])
-        await asyncio.to_thread(self._catalog.save_video, video)
+        await self._store.save_video(video)
         return video, work.embedded
 
     def _failure(self, file: FileStat, before: FileRecord | None, error: Exception) -> FileRecord:
@@ -148,12 +163,6 @@ class FileIndexer(ExitStack):
         if isinstance(error, UnplayableError):
             return replace(record, size=file.size, modified_ns=file.modified_ns)
         return record
-
-    def _save(self, record: FileRecord) -> None:
-        self._database.create()
-        same_video = self._catalog.files_of(record.video_id) if record.video_id else []
-        moved_from = vanished(other for other in same_video if other.path != record.path)
-        self._catalog.save_files([record, *moved_from])
 
     def _raise_if_stopped(self) -> None:
         if self._stopped:

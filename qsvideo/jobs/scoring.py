@@ -1,13 +1,15 @@
 """Ray jobs that run a scorer ahead of time: over a list of questions, or only its vision tower."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, compress
 from typing import NamedTuple
 
 from qsvideo.jobs.model_workers import AskerWorker, ModelJob
 from qsvideo.query.asker import Asker
 from qsvideo.query.evidence import open_jpeg
 from qsvideo.query.scoring import VlmJudge, batches
-from qsvideo.schemas.ask_options import AskOptions
+from qsvideo.schemas.ask_options import EMBEDDING, RULES, VERBATIM, AskOptions
 from qsvideo.schemas.errors import InputError
 from qsvideo.schemas.library import Video
 from qsvideo.schemas.progress import Progress
@@ -15,6 +17,7 @@ from qsvideo.schemas.selection import Origin
 from qsvideo.schemas.sizes import format_size
 
 _PICTURES_A_CALL = 16
+_LIGHT_QUESTIONS_A_CALL = 50
 
 
 class Task(NamedTuple):
@@ -26,10 +29,17 @@ class Task(NamedTuple):
 
 
 class Scorer(AskerWorker):
-    def ask(self, task: Task) -> int | str:
-        """The pairs that it scored, or why this one question cannot be asked."""
+    def ask(self, *tasks: Task) -> list[int | str]:
+        """For each, the pairs that it scored, or why this one question cannot be asked."""
+        with self.asker.batch():
+            return [*map(self._ask, tasks)]
+
+    def _ask(self, task: Task) -> int | str:
+        self.tick()
         try:
-            return self.asker.ask(*task).stats.scored
+            if task.answered:
+                return self.asker.ask(*task).stats.scored
+            return self.asker.keep(*task[:4]).selection.scored
         except InputError as error:
             return str(error)
 
@@ -40,10 +50,20 @@ class Scorer(AskerWorker):
 def score_questions(job: ModelJob, asker: Asker, tasks: Sequence[Task]) -> list[int | str]:
     """What `Scorer.ask` gives for each task. With nothing left to do, Ray does not start."""
     stored = asker.results.question_ids({task.origin.run_id or "" for task in tasks})
-    is_left = [task.answered or asker.known_id(*task[:4]) not in stored for task in tasks]
-    calls = [(task,) for task, left in zip(tasks, is_left, strict=True) if left]
-    outcomes = iter(job.run(Scorer, "ask", calls, "Scoring {}/{} questions"))
+    with asker.batch():
+        is_left = [task.answered or not stored or asker.known_id(*task[:4]) not in stored for task in tasks]
+    left_over = [*compress(tasks, is_left)]
+    is_light = all(map(_needs_only_the_encoder, left_over))
+    calls = [tuple(part) for part in batches(left_over, _LIGHT_QUESTIONS_A_CALL if is_light else 1)]
+    job = replace(job, worker_a_core=is_light and len(calls) > 1)
+    outcomes = chain.from_iterable(job.run(Scorer, "ask", calls, "Scoring {}/{} questions", size=len))
     return [next(outcomes) if left else 0 for left in is_left]
+
+
+def _needs_only_the_encoder(task: Task) -> bool:
+    return (
+        task.options.scorer == EMBEDDING and task.options.analyzer in (RULES, VERBATIM) and not task.answered
+    )
 
 
 def precompute(job: ModelJob, asker: Asker, videos: Sequence[Video], options: AskOptions) -> int:

@@ -7,14 +7,14 @@ from itertools import pairwise
 from typing import Any
 
 from qsvideo.indexer.walk import stat_file
+from qsvideo.jobs.index_store import IndexStore
 from qsvideo.jobs.loop import side_by_side
 from qsvideo.jobs.pool import Pool, PoolError
 from qsvideo.jobs.watched import TRIES, WorkerLostError
 from qsvideo.schemas.errors import ReadError
 from qsvideo.schemas.library import FileStat
 from qsvideo.schemas.media import DecodedSegment, Sampling
-from qsvideo.store.database import Database
-from qsvideo.store.frames import write_segment
+from qsvideo.store.frames import MadeSegment
 
 # Each decoder of a video reads past the packets before its own part, so a part must be worth that.
 _FEWEST_SEGMENTS_A_PART = 2
@@ -32,9 +32,9 @@ class VideoWork:
 
 
 class SegmentMaker:
-    def __init__(self, database: Database, decoders: Pool, encoders: Pool) -> None:
-        self._database, self._decoders, self._encoders = database, decoders, encoders
-        # The bound on memory: segments that are decoded and not yet written.
+    def __init__(self, store: IndexStore, decoders: Pool, encoders: Pool) -> None:
+        self._store, self._decoders, self._encoders = store, decoders, encoders
+        # The bound on memory: segments that are decoded and not yet written, but for each video's last.
         self._room = asyncio.Semaphore(decoders.size + 2 * encoders.size + 2)
         self._videos_at_work = 0
 
@@ -43,7 +43,7 @@ class SegmentMaker:
         share = self._decoders.size // self._videos_at_work
         parts = max(1, min(share, len(numbers) // _FEWEST_SEGMENTS_A_PART))
         bounds = [len(numbers) * part // parts for part in range(parts + 1)]
-        storing: list[asyncio.Task[None]] = []
+        storing: list[asyncio.Task[Any]] = []
         try:
             try:
                 await side_by_side(self._decode(work, numbers[a:b], storing) for a, b in pairwise(bounds))
@@ -57,7 +57,7 @@ class SegmentMaker:
                 task.cancel()
             await asyncio.gather(*storing, return_exceptions=True)
 
-    async def _decode(self, work: VideoWork, numbers: list[int], storing: list[asyncio.Task[None]]) -> None:
+    async def _decode(self, work: VideoWork, numbers: list[int], storing: list[asyncio.Task[Any]]) -> None:
         failures = 0
         while numbers:
             try:
@@ -71,15 +71,18 @@ class SegmentMaker:
                         except BaseException:
                             self._room.release()
                             raise
-                        storing.append(asyncio.create_task(self._store(work, segment)))
-                        storing[-1].add_done_callback(lambda _: self._room.release())
+                        embedding = asyncio.create_task(self._embed(work, segment))
+                        storing += [embedding, writing := asyncio.create_task(self._write(work, embedding))]
+                        # A short video's rows wait to share a commit, which must not hold up the next video.
+                        is_last = segment.number == len(work.keys) - 1
+                        (embedding if is_last else writing).add_done_callback(lambda _: self._room.release())
                         numbers, failures = numbers[1:], 0
             except WorkerLostError:
                 failures += 1
                 if failures == TRIES:
                     raise
 
-    async def _store(self, work: VideoWork, segment: DecodedSegment) -> None:
+    async def _embed(self, work: VideoWork, segment: DecodedSegment) -> MadeSegment:
         await asyncio.to_thread(_require_not_rewritten, work.file)
         try:
             rows = await self._encoders.call("embed", segment.pictures) if segment.pictures else None
@@ -88,13 +91,16 @@ class SegmentMaker:
                 f"The encoder {error}, {TRIES} times. Free some memory or lower --workers, "
                 "then run the command again: finished work is kept."
             ) from error
-        key = work.keys[segment.number]
-        await asyncio.to_thread(write_segment, self._database, work.video_id, key, rows, segment.lost)
-        work.embedded += len(segment.pictures)
+        return MadeSegment(work.video_id, work.keys[segment.number], rows, segment.lost)
+
+    async def _write(self, work: VideoWork, embedding: asyncio.Task[MadeSegment]) -> None:
+        made = await embedding
+        await self._store.write_segment(made)
+        work.embedded += len(made.rows or ())
         work.on_segment()
 
 
-def _raise_first_failure(storing: list[asyncio.Task[None]]) -> None:
+def _raise_first_failure(storing: list[asyncio.Task[Any]]) -> None:
     for task in [task for task in storing if task.done()]:
         storing.remove(task)
         task.result()

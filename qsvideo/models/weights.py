@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-import ml_dtypes  # noqa: F401 (it teaches NumPy bf16, in which some models are saved)
 import numpy as np
 import safetensors
 
@@ -26,7 +25,10 @@ class Weights:
     def __call__(self, name: str, rows: slice = slice(None)) -> np.ndarray:
         if (name := f"{self._prefix}.{name}") not in self._files:
             raise ValueError(f"its files lack the weights {name}")
-        return self._files[name].get_slice(name)[rows].astype(np.float32, copy=False)
+        stored = self._files[name].get_slice(name)
+        if stored.get_dtype() == "BF16":
+            import ml_dtypes  # noqa: F401 (it teaches NumPy that type, and takes half a second)
+        return stored[rows].astype(np.float32, copy=False)
 
     def pair(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         return self(f"{name}.weight"), self(f"{name}.bias")

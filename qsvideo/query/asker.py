@@ -2,12 +2,12 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import asdict, replace
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cache, cached_property, lru_cache
+from typing import Any, NamedTuple
 
 from qsvideo.models.chat import open_chat
 from qsvideo.models.scorer import open_scorer
@@ -36,6 +36,13 @@ from qsvideo.store.speech import Speech
 _TIMELINES_KEPT = 4
 
 
+class Kept(NamedTuple):
+    question_id: str
+    key: str
+    plan: Plan
+    selection: Selection
+
+
 class Asker:
     """Holds the models and the last few videos' vectors, so that later questions are quick."""
 
@@ -44,11 +51,23 @@ class Asker:
     ) -> None:
         self._database, self._encoder, self._progress = database, encoder, progress
         self.results, self._speech = Results(database), Speech(database)
+        self._speech_revision, self._cues = self._speech.revision, self._speech.cues
         self.texts = TextVectors(self.results, encoder)
         # A Video holds its revision and attempts, so one that was indexed anew misses this cache.
         self.timeline: Callable[[Video], Timeline] = lru_cache(_TIMELINES_KEPT)(
             lambda video: read_timeline(database, video)
         )
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Within it, questions share their commits, and read a video's speech once."""
+        outer = self._speech_revision, self._cues
+        self._speech_revision, self._cues = cache(outer[0]), lru_cache(_TIMELINES_KEPT)(outer[1])
+        try:
+            with self.results.deferring():
+                yield
+        finally:
+            self._speech_revision, self._cues = outer
 
     def ask(
         self,
@@ -58,9 +77,18 @@ class Asker:
         origin: Origin | None = None,
         answered: bool = False,
     ) -> Evidence:
-        """Without an `origin`, any stored question with this selection serves, whoever asked it."""
-        started = time.perf_counter()
-        question = clean_text(question, "question")
+        started, question = time.perf_counter(), clean_text(question, "question")
+        with self.batch():
+            kept = self.keep(video, question, options, origin)
+            evidence = self.evidence(kept.question_id, video, question, kept.plan, options, kept.selection)
+        text = answer(evidence, kept.key, open_chat(options.answerer), self.results) if answered else None
+        return replace(
+            evidence, answer=text, stats=evidence.stats._replace(seconds=time.perf_counter() - started)
+        )
+
+    def keep(self, video: Video, question: str, options: AskOptions, origin: Origin | None) -> Kept:
+        """Select and store. Without an `origin`, any stored question with this selection serves."""
+        started, question = time.perf_counter(), clean_text(question, "question")
         plan, judge = self.plan(question, options), self.judge(options)
         scope = scope_of(video, plan, options)
         key = self._selection_key(video, question, plan, judge, options)
@@ -81,11 +109,7 @@ class Asker:
                 scorer=judge.identity,
                 seconds=time.perf_counter() - started,
             )
-        evidence = self.evidence(question_id, video, question, plan, options, selection)
-        text = answer(evidence, key, open_chat(options.answerer), self.results) if answered else None
-        return replace(
-            evidence, answer=text, stats=evidence.stats._replace(seconds=time.perf_counter() - started)
-        )
+        return Kept(question_id, key, plan, selection)
 
     def select(self, video: Video, question: str, options: AskOptions) -> Selection:
         """A selection that is not stored as a question, as for an ablation. Its scores are."""
@@ -106,12 +130,12 @@ class Asker:
 
     def revision(self, video: Video) -> str:
         """Changes whenever a question could get other frames: with new frames, speech or selector."""
-        return key_of(video.video_id, video.revision, self._speech.revision(video.video_id), SELECTOR_VERSION)
+        return key_of(video.video_id, video.revision, self._speech_revision(video.video_id), SELECTOR_VERSION)
 
     def cues(self, video: Video, scope: Scope) -> list[Cue]:
         # The last subtitle often stays a little past the video's end.
         end = scope.end if scope.end < video.duration else math.inf
-        return said_within(self._speech.cues(video.video_id), scope.start, end)
+        return said_within(self._cues(video.video_id), scope.start, end)
 
     def jpegs_at(self, video: Video, times: Sequence[float]) -> list[bytes]:
         timeline = self.timeline(video)

@@ -95,7 +95,7 @@ def score_pairs(
 ) -> tuple[np.ndarray, int, int]:
     """Raw scores (pairs, 3), the number of different pairs, and how many of those had to be scored."""
     keys = [(query, timeline.picture_ids[picture]) for query, picture in pairs]
-    known = results.scores({query for query, _ in pairs}, judge.identity)
+    known = results.scores(keys, judge.identity)
     missing = {key: picture for key, (_, picture) in zip(keys, pairs, strict=True) if key not in known}
     by_query = sorted(missing)
     for number, batch in enumerate(batches(by_query, judge.batch or len(missing) or 1)):

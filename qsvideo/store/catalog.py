@@ -1,7 +1,7 @@
 """The files and videos that a database knows."""
 
 import os
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -23,8 +23,8 @@ class Catalog:
     def file(self, path: str) -> FileRecord | None:
         return next(iter(self._read_files(equals("path", printable(path)))), None)
 
-    def files_of(self, video_id: str) -> list[FileRecord]:
-        return self._read_files(equals("video_id", video_id))
+    def files_of(self, *video_ids: str) -> list[FileRecord]:
+        return self._read_files(one_of("video_id", video_ids))
 
     def save_files(self, records: Iterable[FileRecord]) -> None:
         self._files.upsert(
@@ -49,19 +49,28 @@ class Catalog:
         }
         return {path: video for path, video in found.items() if video and path in paths}
 
-    def video_with_content(self, content_hash: str) -> Video | None:
-        """The video that has this content, or that had it before it grew."""
-        same_content = equals("content_hash", content_hash)
-        if rows := self._videos.rows(f"{same_content} OR {equals('video_id', video_id_of(content_hash))}"):
-            return _video(rows[0])
-        return self.video(next(filter(None, self._files.column("video_id", same_content)), None))
+    def videos_with_content(self, hashes: Collection[str]) -> dict[str, Video | None]:
+        """For each hash, the video that has this content, or that had it before it grew."""
+        same_content = one_of("content_hash", hashes)
+        files = self._files.rows(f"{same_content} AND video_id IS NOT NULL", ["content_hash", "video_id"])
+        by_file = {row["content_hash"]: row["video_id"] for row in files}
+        ids = one_of("video_id", {*by_file.values(), *map(video_id_of, hashes)})
+        videos = [_video(row) for row in self._videos.rows(f"{same_content} OR {ids}")]
+        found = {name: video for video in videos for name in (video.video_id, video.content_hash)}
+        return {
+            content: found.get(content)
+            or found.get(video_id_of(content))
+            or found.get(by_file.get(content, ""))
+            for content in hashes
+        }
 
-    def save_video(self, video: Video) -> None:
+    def save_videos(self, videos: Iterable[Video]) -> None:
         """The commit that shows a video's new segments to readers, all at once."""
-        before = self.video(video.video_id)
-        self._videos.upsert([asdict(video)])
-        if before:
-            retire(self._database, video.video_id, set(before.attempts) - set(video.attempts))
+        new = {video.video_id: video for video in videos}
+        earlier = self.videos(new)
+        self._videos.upsert([*map(asdict, new.values())])
+        for before in earlier:
+            retire(self._database, before.video_id, set(before.attempts) - set(new[before.video_id].attempts))
 
     def _read_files(self, where: str | None) -> list[FileRecord]:
         rows = self._files.rows(where)

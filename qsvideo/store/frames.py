@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,25 +18,33 @@ from qsvideo.store.database import Database
 from qsvideo.store.table import equals, now, one_of
 
 
-def write_segment(
-    database: Database, video_id: str, key: str, rows: pa.Table | None, lost: tuple[Span, ...]
-) -> None:
-    """Rows first and the marker last, so that a crash between them leaves only rows that nothing names."""
-    attempt, frames = secrets.token_hex(8), 0
-    if rows is not None:
-        frames = len(pc.list_flatten(rows["times"]))
-        stamps = {"video_id": video_id, "attempt": attempt, "written_at": pa.scalar(now(), MOMENT)}
-        for name, value in stamps.items():
-            rows = rows.append_column(name, pa.repeat(value, len(rows)))
-        schema = pictures(rows["embedding"].type.list_size)
-        database["pictures"].append(rows.select(schema.names).cast(schema))
-    database["segments"].insert_new([asdict(Segment(key, video_id, attempt, frames, lost))])
+class MadeSegment(NamedTuple):
+    video_id: str
+    key: str
+    rows: pa.Table | None
+    lost: tuple[Span, ...] = ()
 
 
-def finished_segments(
-    database: Database, video_id: str, keys: Sequence[str] | None = None
-) -> dict[str, Segment]:
-    rows = database["segments"].rows(equals("video_id", video_id) if keys is None else one_of("key", keys))
+def write_segments(database: Database, segments: Iterable[MadeSegment]) -> None:
+    """Rows first and markers last, so that a crash between them leaves only rows that nothing names."""
+    tables, markers = [], []
+    for video_id, key, rows, lost in {segment.key: segment for segment in segments}.values():
+        attempt, frames = secrets.token_hex(8), 0
+        if rows is not None:
+            frames = len(pc.list_flatten(rows["times"]))
+            stamps = {"video_id": video_id, "attempt": attempt, "written_at": pa.scalar(now(), MOMENT)}
+            for name, value in stamps.items():
+                rows = rows.append_column(name, pa.repeat(value, len(rows)))
+            schema = pictures(rows["embedding"].type.list_size)
+            tables.append(rows.select(schema.names).cast(schema))
+        markers.append(asdict(Segment(key, video_id, attempt, frames, lost)))
+    if tables:
+        database["pictures"].append(pa.concat_tables(tables))
+    database["segments"].insert_new(markers)
+
+
+def finished_segments(database: Database, video_ids: Iterable[str]) -> dict[str, Segment]:
+    rows = database["segments"].rows(one_of("video_id", video_ids))
     return {row["key"]: Segment(**dict[str, Any](row, lost=as_spans(row["lost"]))) for row in rows}
 
 

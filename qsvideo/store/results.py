@@ -1,7 +1,7 @@
 """What models and the selector have worked out, kept so that nothing is computed twice."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -12,6 +12,7 @@ from qsvideo.schemas.keys import key_of
 from qsvideo.schemas.plan import Plan
 from qsvideo.schemas.selection import Choice, Origin, PastQuestion, Selection
 from qsvideo.store.database import Database
+from qsvideo.store.pending import Pending
 from qsvideo.store.table import equals, now, one_of
 
 _ASPECTS = ("object", "action", "location")
@@ -20,6 +21,15 @@ _ASPECTS = ("object", "action", "location")
 class Results:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._pending = Pending(
+            {
+                "texts": database["texts"].append,
+                "scores": database["scores"].append,
+                "questions": database["questions"].insert_new,
+                "eval_results": database["eval_results"].upsert,
+            }
+        )
+        self.deferring = self._pending.deferring
 
     def text_vectors(self, texts: Iterable[str]) -> dict[str, np.ndarray]:
         by_key = {key_of(text): text for text in texts}
@@ -30,25 +40,26 @@ class Results:
         }
 
     def save_text_vectors(self, vectors: Mapping[str, np.ndarray]) -> None:
-        self._database["texts"].append(
-            [{"key": key_of(text), "embedding": row} for text, row in vectors.items()]
-        )
+        self._pending.add("texts", [{"key": key_of(text), "embedding": row} for text, row in vectors.items()])
 
-    def scores(self, queries: Iterable[str], scorer: str) -> dict[tuple[str, str], list[float]]:
+    def scores(self, pairs: Collection[tuple[str, str]], scorer: str) -> dict[tuple[str, str], list[float]]:
         """(query, picture id) -> raw scores. Where two processes scored one pair, the first counts."""
-        where = one_of("key", (key_of(query, scorer) for query in queries))
-        rows = self._database["scores"].read(where).sort_by([("scored_at", "descending")]).to_pylist()
+        keys = {key_of(query, scorer) for query in {query for query, _ in pairs}}
+        where = f"{one_of('key', keys)} AND {one_of('picture_id', {picture for _, picture in pairs})}"
+        rows = [row for row in self._pending.rows["scores"] if row["key"] in keys]
+        rows += self._database["scores"].read(where).sort_by([("scored_at", "descending")]).to_pylist()
         return {(row["query"], row["picture_id"]): [row[name] for name in _ASPECTS] for row in rows}
 
     def save_scores(self, scorer: str, scores: Mapping[tuple[str, str], list[float]]) -> None:
         stamp = {"scorer": scorer, "scored_at": now()}
-        self._database["scores"].append(
+        self._pending.add(
+            "scores",
             [
                 {"key": key_of(query, scorer), "query": query, "picture_id": picture_id}
                 | dict(zip(_ASPECTS, values, strict=True))
                 | stamp
                 for (query, picture_id), values in scores.items()
-            ]
+            ],
         )
 
     def analysis(self, key: str) -> str | None:
@@ -62,6 +73,7 @@ class Results:
         """A stored selection, and the ids of the questions that have it, oldest first."""
         columns = ["question_id", "frames", "matched", "candidates", "asked_at"]
         rows = self._database["questions"].rows(equals("selection_key", selection_key), columns)
+        rows += [row for row in self._pending.rows["questions"] if row["selection_key"] == selection_key]
         if not rows:
             return None
         rows.sort(key=lambda row: row["asked_at"])
@@ -92,7 +104,7 @@ class Results:
             "candidates": selection.candidates,
             "asked_at": now(),
         }
-        self._database["questions"].insert_new([row])
+        self._pending.add("questions", [row])
 
     def question_ids(self, run_ids: Iterable[str]) -> set[str]:
         return set(self._database["questions"].column("question_id", one_of("run_id", run_ids)))
@@ -110,7 +122,7 @@ class Results:
         return self._database["eval_results"].rows(equals("run_id", run_id))
 
     def save_eval_results(self, rows: list[dict[str, Any]]) -> None:
-        self._database["eval_results"].upsert(rows)
+        self._pending.add("eval_results", rows)
 
 
 def _selection(row: dict[str, Any]) -> Selection:
