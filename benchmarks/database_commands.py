@@ -55,8 +55,8 @@ def by_web(db: Path) -> Iterator[Call]:
         return json.load(build_opener(ProxyHandler({})).open(request))
 
     words = [sys.executable, "-m", "qsvideo", "serve", "--port", "0", "--db", db]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
-        url = server.stdout.readline().strip()
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as server:
+        url = server.stderr.readline().split()[1]
         try:
             yield call
         finally:

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from functools import cache, partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qsvideo.archive.asking import Asking
@@ -19,7 +18,7 @@ from qsvideo.schemas.filters import VideoFilter
 from qsvideo.schemas.index_options import Cluster
 from qsvideo.schemas.keys import key_of
 from qsvideo.schemas.library import Video, printable
-from qsvideo.schemas.paths import PathLike, Paths, listed
+from qsvideo.schemas.paths import PathLike, Paths, listed, user_path
 from qsvideo.schemas.questions import QuestionRow, ScoreReport
 from qsvideo.schemas.selection import Origin
 
@@ -124,7 +123,7 @@ class Batches(Asking):
         results = Comparison(run_id, self._asker.quiet(), compared, vlm, self.progress).run(cases)
         if export is not None:
             export_results(
-                results, {video.video_id: video for _, video in cases}, self._asker, Path(export).expanduser()
+                results, {video.video_id: video for _, video in cases}, self._asker, user_path(export)
             )
         refused = tuple(
             f"{row['external_id']} ({row['selector']}): {row['error']}" for row in results if row["error"]

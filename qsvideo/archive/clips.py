@@ -15,7 +15,7 @@ from qsvideo.query.evidence import Evidence
 from qsvideo.schemas.ask_options import AskOptions
 from qsvideo.schemas.errors import InputError, writing_to
 from qsvideo.schemas.library import Video, printable
-from qsvideo.schemas.paths import PathLike
+from qsvideo.schemas.paths import PathLike, user_path
 from qsvideo.schemas.progress import Progress
 from qsvideo.schemas.times import Span, format_time, parse_time
 
@@ -55,7 +55,7 @@ class Clips(Viewing):
         from qsvideo.media.clip_packets import Footage
 
         bounds, reach = AskOptions.of(start=start, end=end, **options), parse_time(margin)
-        target = Path(out).expanduser()
+        target = user_path(out)
         is_file = target.suffix.lower() == ".mp4" and not target.is_dir()
         if question is None and start is None and end is None:
             raise InputError("Nothing says what to cut. Give --from and --to, or a question.")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qsvideo.archive.batches import Batches
@@ -12,7 +11,7 @@ from qsvideo.schemas.ask_options import AskOptions
 from qsvideo.schemas.errors import InputError
 from qsvideo.schemas.filters import VideoFilter
 from qsvideo.schemas.index_options import Cluster
-from qsvideo.schemas.paths import PathLike
+from qsvideo.schemas.paths import PathLike, user_path
 from qsvideo.schemas.progress import Progress
 from qsvideo.schemas.training import LabelReport, TrainOptions, TrainReport
 from qsvideo.store.labels import Labels
@@ -72,7 +71,7 @@ class Training(Batches):
         if not (labels := [label for label in labels if (label.video_id, label.picture_id) in pictures]):
             raise InputError("The labelled videos were indexed anew. Run `qsvideo label` again.")
         job = self._model_job(Cluster(None, workers))
-        return train(job, identity, labels, chosen, Path(out).expanduser().absolute())
+        return train(job, identity, labels, chosen, user_path(out).absolute())
 
     def _pairs_in(
         self, questions: PathLike, folder: PathLike | None, limit: int | None, options: AskOptions

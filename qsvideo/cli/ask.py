@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qsvideo.cli.common import json_option, together, with_archive
+from qsvideo.cli.common import Decorator, json_option, together, with_archive
 from qsvideo.cli.output import counted, print_json, print_line, print_table, say
 from qsvideo.schemas.ask_options import DISTANCES, MODES, PROFILES
 from qsvideo.schemas.times import format_time
@@ -24,27 +24,41 @@ def _choice(*names: str) -> click.Choice:
     return click.Choice(names, case_sensitive=False)
 
 
-profile_option = click.option(
-    "--profile", type=_choice(*PROFILES), help="A set of default models. [default: fast]"
-)
+def model_option(flag: str, role: str) -> Decorator:
+    return click.option(flag, metavar="MODEL", help=f"{role}: a hub name, folder or server URL.")
+
+
+def profile_option(default: str = "fast") -> Decorator:
+    return click.option(
+        "--profile", type=_choice(*PROFILES), help=f"A set of default models. [default: {default}]"
+    )
+
+
+analyzer_option = model_option("--analyzer", "rules, verbatim, or an LLM")
+answerer_option = model_option("--answerer", "The VLM that answers")
 scorer_options = together(
-    click.option("--scorer", metavar="MODEL", help="embedding, or a VLM: a hub name, folder or server URL."),
+    model_option("--scorer", "embedding, or a VLM"),
     click.option("--adapter", metavar="FOLDER", help="A LoRA adapter for the scorer."),
 )
-ask_options = together(
+picking_options = together(
     click.option("-k", type=int, help="How many frames to pick. [default: 8]"),
-    click.option("--mode", type=_choice(*MODES), help="[default: adaptive; stream with --at or --context]"),
+    click.option(
+        "--mode",
+        type=_choice(*MODES),
+        help="How to pick them. [default: adaptive; stream with --at or --context]",
+    ),
     click.option("--at", metavar="TIME", help="When the question is asked. Nothing later counts."),
+)
+ask_options = together(
+    picking_options,
     click.option("--context", metavar="TIME", help="How far back from --at to look. [default: 60]"),
     click.option("--from", "start", metavar="TIME", help="Look only from this time."),
     click.option("--to", "end", metavar="TIME", help="Look only up to this time."),
     click.option(
         "--query", "queries", metavar="TEXT", multiple=True, help="Your own thing to look for. Repeatable."
     ),
-    profile_option,
-    click.option(
-        "--analyzer", metavar="MODEL", help="rules, verbatim, or an LLM: a hub name, folder or server URL."
-    ),
+    profile_option(),
+    analyzer_option,
     scorer_options,
     click.option("--prompt", metavar="NAME|FILE", help="What the scorer is asked."),
     click.option(
@@ -67,7 +81,7 @@ ask_options = together(
         "--exact", is_flag=True, help="The paper's exact method: every frame scored, and no fusion."
     ),
     click.option("--answer", is_flag=True, help="Have a VLM answer from the frames."),
-    click.option("--answerer", metavar="MODEL", help="That VLM: a hub name, folder or server URL."),
+    answerer_option,
 )
 
 

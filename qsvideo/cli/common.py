@@ -49,7 +49,9 @@ def with_archive(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option(
         "--db", metavar="FOLDER|URI", help="The database. [default: $QSVIDEO_DB, else ./qsvideo-db]"
     )
-    @click.option("--encoder", metavar="MODEL", help="The SigLIP model of a new database.")
+    @click.option(
+        "--encoder", metavar="MODEL", help="The SigLIP model of a new database, or where its folder is now."
+    )
     @functools.wraps(command)
     def run(db: str | None, encoder: str | None, **options: Any) -> Any:
         from qsvideo.archive import Archive

@@ -26,7 +26,13 @@ if TYPE_CHECKING:
 @click.option(
     "--skip-repeats/--no-skip-repeats", default=None, help="Embed a repeated picture once. [default: on]"
 )
-@click.option("--decoder", type=click.Choice(["pyav", "decord"]), default="pyav", show_default=True)
+@click.option(
+    "--decoder",
+    type=click.Choice(["pyav", "decord"]),
+    default="pyav",
+    show_default=True,
+    help="The library that decodes.",
+)
 @click.option("--exclude", metavar="GLOB", multiple=True, help="Skip these folders or files. Repeatable.")
 @click.option("--speech", is_flag=True, help="Also transcribe what is said. Subtitles are read in any case.")
 @click.option(
@@ -40,7 +46,7 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Also store the vision tokens of the scorer that --profile or --scorer names.",
 )
-@profile_option
+@profile_option("small")
 @scorer_options
 @cluster_options
 @json_option

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     "form",
     type=click.Choice(["table", "json", "csv", "parquet"], case_sensitive=False),
     default="table",
+    help="How to print the rows.",
     show_default=True,
 )
 @with_archive

@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qsvideo.cli.ask import profile_option, scorer_options
+from qsvideo.cli.ask import analyzer_option, answerer_option, picking_options, profile_option, scorer_options
 from qsvideo.cli.common import json_option, together, with_archive
 from qsvideo.cli.output import print_json, print_table, say
-from qsvideo.schemas.ask_options import MODES
 from qsvideo.schemas.errors import missing_extra
 from qsvideo.schemas.library import printable
 from qsvideo.schemas.times import format_time
@@ -21,11 +20,7 @@ from qsvideo.schemas.times import format_time
 if TYPE_CHECKING:
     from qsvideo.archive import Archive
 
-model_options = together(
-    profile_option,
-    click.option("--analyzer", metavar="MODEL", help="As for ask."),
-    scorer_options,
-)
+model_options = together(profile_option(), analyzer_option, scorer_options)
 
 
 @click.command()
@@ -38,9 +33,7 @@ model_options = together(
 @click.option(
     "--margin", default="3", metavar="TIME", help="Kept on each side of a chosen frame. [default: 3]"
 )
-@click.option("-k", type=int, help="How many frames the question picks. [default: 8]")
-@click.option("--mode", type=click.Choice(MODES, case_sensitive=False), help="As for ask.")
-@click.option("--at", metavar="TIME", help="When the question is asked. Nothing later counts.")
+@picking_options
 @model_options
 @json_option
 @with_archive
@@ -58,18 +51,23 @@ def clip(archive: Archive, video: str, question: str | None, as_json: bool, **op
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a token.")
+@click.option(
+    "--host", default="127.0.0.1", show_default=True, help="Where to listen. Any but loopback needs a token."
+)
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8642, show_default=True, help="0 takes a free one."
 )
 @click.option(
-    "--token", envvar="QSVIDEO_TOKEN", show_envvar=True, help="[default: a new one, beyond loopback]"
+    "--token",
+    envvar="QSVIDEO_TOKEN",
+    show_envvar=True,
+    help="What requests must carry. [default: none on loopback, else a new one]",
 )
 @click.option(
     "--allow-host", "names", metavar="NAME", multiple=True, help="A name of this machine. Repeatable."
 )
 @model_options
-@click.option("--answerer", metavar="MODEL", help="As for ask.")
+@answerer_option
 @with_archive
 def serve(
     archive: Archive, host: str, port: int, token: str | None, names: tuple[str, ...], **models: Any

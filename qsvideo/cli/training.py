@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from qsvideo.cli.ask import analyzer_option
 from qsvideo.cli.common import cluster_options, json_option, with_archive
 from qsvideo.cli.output import counted, print_json, print_line, print_table, say
 
@@ -23,9 +24,7 @@ if TYPE_CHECKING:
     "--teacher", metavar="MODEL", help="A scorer: a hub name, folder or server URL. [default: SmolVLM2-500M]"
 )
 @click.option("--prompt", metavar="NAME|FILE", help="What the teacher is asked. The paper's is digits.")
-@click.option(
-    "--analyzer", metavar="MODEL", help="rules, verbatim, or an LLM: a hub name, folder or server URL."
-)
+@analyzer_option
 @click.option(
     "--scorer-weight", type=float, default=1.0, help="Below 1, fuse the teacher with the embedding."
 )
@@ -64,11 +63,11 @@ def label(archive: Archive, questions: str | None, as_json: bool, **options: Any
     "--student", metavar="MODEL", help="SmolVLM2 or Qwen3-VL: a hub name or folder. [default: SmolVLM2-500M]"
 )
 @click.option("--teacher", metavar="TEXT", help="Whose labels to learn, where there are several teachers.")
-@click.option("--epochs", type=int, help="[default: 1]")
+@click.option("--epochs", type=int, help="Passes over the labels. [default: 1]")
 @click.option("--batch", type=int, help="Video-question pairs a step. [default: 4]")
-@click.option("--learning-rate", type=float, help="[default: 0.0002]")
-@click.option("--lora-rank", type=int, help="[default: 16]")
-@click.option("--seed", type=int, help="[default: 0]")
+@click.option("--learning-rate", type=float, help="The highest rate, after the warm-up. [default: 0.0002]")
+@click.option("--lora-rank", type=int, help="The size of the adapter. [default: 16]")
+@click.option("--seed", type=int, help="Fixes the split, the order and the first weights. [default: 0]")
 @click.option(
     "--workers", type=int, help="Processes on this machine, one for each GPU if it has any. [default: 1]"
 )

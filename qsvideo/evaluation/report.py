@@ -11,6 +11,7 @@ import numpy as np
 from qsvideo.evaluation.metrics import interval
 from qsvideo.evaluation.run import Result
 from qsvideo.schemas.errors import writing_to
+from qsvideo.schemas.paths import user_path
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class EvalReport:
 
     def save(self, folder: str | Path) -> list[Path]:
         """Write the figures as JSON and, where there is recall, its plot against K."""
-        paths = [Path(folder).expanduser() / f"{self.run_id}.json"]
+        paths = [user_path(folder) / f"{self.run_id}.json"]
         with writing_to(paths[0].parent, "--out"):
             paths[0].write_text(json.dumps(self.to_dict(), indent=1), encoding="utf-8")
             if any(report.recall_by_k for report in self.selectors.values()):

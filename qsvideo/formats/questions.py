@@ -10,13 +10,14 @@ from qsvideo.formats.plain import text_records
 from qsvideo.formats.rows import Record, question_row
 from qsvideo.formats.tables import table_records
 from qsvideo.schemas.errors import InputError
+from qsvideo.schemas.paths import user_path
 from qsvideo.schemas.questions import QuestionFile, QuestionRow
 
 
 def read_questions(path: str | Path) -> QuestionFile:
     """The questions in a text, CSV, JSON, JSON Lines or Parquet file, and the rows that could not be read."""
     try:
-        return _collect(_records(Path(path).expanduser()))
+        return _collect(_records(user_path(path)))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Name a file of questions.") from error
     except InputError as error:

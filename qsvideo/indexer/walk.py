@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from qsvideo.media.source import read_error
 from qsvideo.schemas.library import FileStat
+from qsvideo.schemas.paths import user_path
 from qsvideo.schemas.s3 import is_s3, s3_location
 
 _EXTENSIONS = """
@@ -39,7 +40,7 @@ def absolute(path: str | os.PathLike[str]) -> str:
     text = os.fspath(path)
     if is_s3(text):
         return text.rstrip("/")
-    given = Path(os.path.expanduser(text)).absolute()  # noqa: PTH111 (it leaves "~draft.mp4" as it is)
+    given = user_path(text).absolute()
     # ".." after a linked folder means the target's parent.
     return str(given.parent.resolve() / given.name if ".." in given.parts[:-1] else os.path.normpath(given))
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -25,8 +26,8 @@ class CpuTower:
 
     def __init__(self, source: ModelSource, tower: Tower, int8: bool, threads: int | None = None) -> None:
         bits = _weight_bits() if int8 else 32
-        file = _kept_graph(f"{source.revision}-{bits}", tower, source.folder, bits)
-        self._session = _open_session(file, threads or _usable_threads())
+        name = f"{tower}-{source.revision}-{bits}"
+        self._session = _kept_session(name, threads or _usable_threads(), tower, source.folder, bits)
         (self._input,) = self._session.get_inputs()
         self.input_shape = self._input.shape
 
@@ -37,42 +38,42 @@ class CpuTower:
 @cache
 def _weight_bits() -> int:
     """An x86 CPU without VNNI adds pairs of products in 16 bits, which only weights of 7 bits always fit."""
-    session = _open_session(_kept_graph("probe", "integer_product"), threads=1)
+    session = _kept_session("probe", 1, "integer_product")
     (total,) = session.run(None, {session.get_inputs()[0].name: np.full((1, 64), 255, np.uint8)})
     return 8 if total == 64 * 255 * 127 else 7
 
 
-def _kept_graph(name: str, maker: str, *arguments: Any) -> Path:
-    folder = cache_folder("graphs") / f"{maker}-{name}-v{_GRAPH_VERSION}"
-    if not folder.exists():
+def _kept_session(name: str, threads: int, maker: str, *arguments: Any) -> Any:
+    """`maker` is the function of towers.py that builds the graph, if it is not kept yet, or not whole."""
+    folder = cache_folder("graphs") / f"{name}-v{_GRAPH_VERSION}"
+    with FileLock(f"{folder}.lock"):
+        with suppress(Exception):
+            return _open_session(folder / _GRAPH_FILE, threads)
         _write(folder, maker, arguments)
-    return folder / _GRAPH_FILE
+        return _open_session(folder / _GRAPH_FILE, threads)
 
 
-def _write(kept: Path, maker: str, arguments: tuple[Any, ...]) -> None:
+def _write(folder: Path, maker: str, arguments: tuple[Any, ...]) -> None:
     from qsvideo.models import towers
     from qsvideo.models.graph import Graph
 
-    unfinished = kept.with_suffix(".partial")
-    with FileLock(kept.with_suffix(".lock")):
-        if kept.exists():
-            return
-        graph = Graph()
-        outputs = getattr(towers, maker)(graph, *arguments)
-        shutil.rmtree(unfinished, ignore_errors=True)
-        try:
-            unfinished.mkdir()
-            graph.save(unfinished / _GRAPH_FILE, *outputs)
-            # Weights that a power cut left half written would load, and give wrong vectors.
-            for file in unfinished.iterdir():
-                with file.open("ab") as written:
-                    os.fsync(written.fileno())
-            unfinished.rename(kept)
-        except OSError as error:
-            raise ModelError(
-                f"Cannot keep the converted model in {kept.parent} ({error.strerror}). "
-                "Free some space there, or set XDG_CACHE_HOME to another folder."
-            ) from error
+    graph, unfinished = Graph(), Path(f"{folder}.partial")
+    outputs = getattr(towers, maker)(graph, *arguments)
+    for old in (unfinished, folder):
+        shutil.rmtree(old, ignore_errors=True)
+    try:
+        unfinished.mkdir()
+        graph.save(unfinished / _GRAPH_FILE, *outputs)
+        # Weights that a power cut left half written would load, and give wrong vectors.
+        for file in unfinished.iterdir():
+            with file.open("ab") as written:
+                os.fsync(written.fileno())
+        unfinished.rename(folder)
+    except OSError as error:
+        raise ModelError(
+            f"Cannot keep the converted model in {folder.parent} ({error.strerror}). "
+            "Free some space there, or set XDG_CACHE_HOME to another folder."
+        ) from error
 
 
 def _open_session(file: Path, threads: int) -> Any:

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from qsvideo.models.messages import Message, Part
 from qsvideo.schemas.errors import InputError
 from qsvideo.schemas.keys import key_of
+from qsvideo.schemas.paths import user_path
 
 UNTUNED_PROMPT = "yes-no"
 TUNED_PROMPT = "digits"
@@ -104,7 +104,7 @@ def find_prompt(name: str) -> Prompt:
     """A built-in prompt, or a JSON file with the fields of `Prompt`."""
     if name in PROMPTS:
         return PROMPTS[name]
-    file = Path(name).expanduser()
+    file = user_path(name)
     if not file.is_file():
         raise InputError(f"There is no prompt {name!r}. Give one of {', '.join(PROMPTS)}, or a JSON file.")
     try:

@@ -11,6 +11,7 @@ from qsvideo.models.failures import reported
 from qsvideo.models.memory import require_room
 from qsvideo.schemas.errors import ModelError
 from qsvideo.schemas.keys import key_of
+from qsvideo.schemas.paths import user_path
 
 _MODEL_FILES = ("*.json", "*.safetensors", "*.txt", "*.model", "*.jinja")
 
@@ -33,7 +34,7 @@ def locate(name: str, revision: str | None = None) -> ModelSource:
 
 def find_cached(name: str, revision: str | None = None) -> ModelSource | None:
     """Find a model without using the network."""
-    folder = Path(name).expanduser()
+    folder = user_path(name)
     if folder.is_dir():
         with reported(f"Cannot read the model folder {name}", "Check its files and their permissions."):
             return ModelSource(str(folder.resolve()), _hash_folder(folder), folder.resolve())

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from qsvideo.models.messages import Message, Part, to_openai
 from qsvideo.schemas.errors import InputError
+from qsvideo.schemas.paths import user_path
 from qsvideo.schemas.plan import Plan
 from qsvideo.schemas.selection import Choice
 from qsvideo.schemas.times import Span, format_time
@@ -87,7 +88,7 @@ class Evidence:
         """Write the frames and a contact sheet. Returns the evidence with their paths filled in."""
         from qsvideo.query.saving import save_evidence
 
-        return save_evidence(self, Path(folder).expanduser())
+        return save_evidence(self, user_path(folder))
 
 
 def messages_for(question: str, frames: Iterable[tuple[float, Image, Sequence[str]]]) -> list[Message]:

@@ -2,9 +2,15 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
+
+
+def user_path(path: PathLike) -> Path:
+    """With `~` expanded. A name such as "~draft.mp4" stays as it is, where `Path.expanduser` would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def listed(paths: Paths) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from qsvideo.schemas.errors import DatabaseError, InputError
 from qsvideo.schemas.library import EncoderRecord
+from qsvideo.schemas.paths import user_path
 from qsvideo.schemas.s3 import is_s3, s3_location
 from qsvideo.schemas.tables import FORMAT_VERSION, SCHEMAS, VERSION_KEY
 from qsvideo.store.table import Table, equals, read_with_retries
@@ -37,7 +38,7 @@ class Database:
         self.is_local = not is_s3(text)
         if self.is_local and re.match(r"[\w+]+://", text):
             raise InputError(f"A database cannot be kept at {text}. Give --db a folder or an s3:// URI.")
-        self.root = str(Path(text).expanduser().resolve()) if self.is_local else text.rstrip("/")
+        self.root = str(user_path(text).resolve()) if self.is_local else text.rstrip("/")
         self.tables = {
             name: Table(self.root, name, SCHEMAS[name], _INDEXED.get(name, ()), _COMPACT_EVERY.get(name))
             for name in SCHEMAS

@@ -1,4 +1,4 @@
-"""Real Ray and real workers, started once for this folder: loading torch in a worker takes seconds."""
+"""Real Ray and real workers, started once for this folder: starting them takes seconds."""
 
 from contextlib import ExitStack
 from functools import cache

@@ -93,14 +93,18 @@ def test_weights_saved_in_bf16_are_read(siglip, folder):
     assert 0 < np.abs(np.vstack(made) - np.vstack(exact)).max() < 0.02
 
 
-def test_a_conversion_that_failed_is_done_again(folder, tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+def test_a_conversion_that_failed_or_was_damaged_is_done_again(folder, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache := tmp_path_factory.mktemp("cache")))
     with (
         mock.patch("os.fsync", side_effect=OSError(28, "No space left on device")),
         pytest.raises(ModelError, match=r"No space left.*XDG_CACHE_HOME"),
     ):
         PictureEncoder(locate(str(folder)))
-    assert np.isfinite(PictureEncoder(locate(str(folder))).embed(PIXELS)[0]).all()
+    expected = PictureEncoder(locate(str(folder))).embed(PIXELS)
+    (weights,) = cache.rglob("weights")
+    for damage in (lambda: os.truncate(weights, 5000), weights.unlink):
+        damage()
+        np.testing.assert_array_equal(PictureEncoder(locate(str(folder))).embed(PIXELS), expected)
 
 
 def test_vectors_do_not_depend_on_the_batch(folder, precision):

@@ -1,4 +1,4 @@
-"""The manual's examples run. Blocks marked `bash` need a GPU, a cluster or a user's own files."""
+"""The manual's examples run. Blocks marked `bash` need a GPU, a server or a cluster, and are only parsed."""
 
 import json
 import re
@@ -17,14 +17,7 @@ from qsvideo.cli import main
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
-RUN = (
-    "README.md",
-    "docs/asking.md",
-    "docs/search.md",
-    "docs/evaluation.md",
-    "docs/database.md",
-    "docs/question-plans.md",
-)
+RUN = [page for page in PAGES if re.search(r"(?m)^```(sh|python|sql)$", page.read_text())]
 
 
 @pytest.fixture(scope="module")
@@ -32,11 +25,11 @@ def folder(demo, tmp_path_factory):
     return shutil.copytree(demo, tmp_path_factory.mktemp("docs") / "demo")
 
 
-@pytest.mark.parametrize("page", RUN)
+@pytest.mark.parametrize("page", RUN, ids=lambda page: page.name)
 def test_examples_run(page, folder, monkeypatch):
     monkeypatch.chdir(folder)
     monkeypatch.delenv("QSVIDEO_DB", raising=False)
-    blocks = re.findall(r"(?ms)^```(sh|python|sql)\n(.*?)^```", (ROOT / page).read_text())
+    blocks = re.findall(r"(?ms)^```(sh|python|sql)\n(.*?)^```", page.read_text())
     assert blocks
     for language, code in blocks:
         if language == "python":
@@ -54,6 +47,20 @@ def test_examples_run(page, folder, monkeypatch):
                 assert result.exit_code == 0, (line, result.stderr)
             else:
                 subprocess.run(line, shell=True, check=True)
+
+
+def test_the_examples_that_cannot_run_here_are_right_calls():
+    blocks = "".join(re.findall(r"(?ms)^```bash\n(.*?)^```", MANUAL)).replace("\\\n", " ")
+    calls = re.findall(r"(?m)^qsvideo (\w+)([^>\n]*)", blocks)
+    assert len(calls) > 10
+    for name, words in calls:
+        main.commands[name].make_context(name, shlex.split(words, comments=True))
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_every_option_says_what_it_does(name):
+    options = [option for option in main.commands[name].params if option.opts[0][0] == "-"]
+    assert [option.name for option in options if not re.match(r"[^\[]+\.", option.help or "")] == []
 
 
 @pytest.mark.parametrize("name", main.commands)

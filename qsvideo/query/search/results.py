@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from qsvideo.query.evidence import open_jpeg
 from qsvideo.schemas.errors import writing_to
 from qsvideo.schemas.keys import key_of
+from qsvideo.schemas.paths import user_path
 from qsvideo.schemas.times import format_time
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ class SearchResult:
         if not self.moments:
             return self
         stem = (
-            Path(folder).expanduser()
+            user_path(folder)
             / f"search-{key_of(self.query, [(m.video_id, m.time) for m in self.moments])[:8]}"
         )
         paths = [Path(f"{stem}-{number:03}.jpg") for number in range(1, len(self.moments) + 1)]
