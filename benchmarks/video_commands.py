@@ -22,7 +22,7 @@ def measure(source: Path, scratch: Path) -> list[str]:
     archive.ask(video, QUESTION)
     end = min(5.5, archive.video(video).duration)
     cells += [
-        median(lambda _: command("ask", video, QUESTION, "--full-size", *database)),
+        median(lambda _: command("ask", video, QUESTION, "--full-size", "--out", scratch, *database)),
         median(
             lambda _: command("clip", video, "--from", 0.5, "--to", end, "--out", scratch / "a", *database)
         ),

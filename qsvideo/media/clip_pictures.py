@@ -20,6 +20,9 @@ _ROUNDING_SECONDS = 0.0011
 _REPEAT_SECONDS = 1.0
 _BT709 = 1  # as a matrix, as primaries and as a transfer, by ITU-T H.273
 _PREVIEW_SIDE = 960
+_PREVIEW, _USUAL = {"preset": "ultrafast", "crf": "24"}, {"preset": "veryfast", "crf": "18"}
+# As good a picture in less than half the time, in a file up to about twice the size.
+_LARGE = _USUAL | {"preset": "ultrafast", "x264-params": "cabac=1:deblock=0,0:8x8dct=1"}
 
 
 class PictureTrack:
@@ -31,7 +34,7 @@ class PictureTrack:
         self._output, self._look, self._start, self._end = output, look, start, end
         shrink = min(1, _PREVIEW_SIDE / max(look.size)) if preview else 1
         self._width, self._height = (max(2, round(side * shrink) // 2 * 2) for side in look.size)
-        quality = {"preset": "ultrafast", "crf": "24"} if preview else {"preset": "veryfast", "crf": "18"}
+        quality = _PREVIEW if preview else _LARGE if self._width * self._height > 1920 * 1200 else _USUAL
         # Without B-frames the first picture needs no edit list, which some players ignore.
         self._stream = output.add_stream(
             "libx264", rate=rate, options=quality | {"bf": "0"}, width=self._width, height=self._height

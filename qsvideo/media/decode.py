@@ -31,7 +31,6 @@ def decode_segments(
     *,
     encoder_size: int,
     decoder: Decoder = "pyav",
-    threads: int = 1,
     tick: Tick,
 ) -> Iterator[DecodedSegment]:
     """One segment for each of the ascending numbers, the same whichever others are asked for.
@@ -40,7 +39,7 @@ def decode_segments(
     """
     timeline, renderer = scan.timeline, Renderer(scan.look)
     shots = (shot for number in numbers for shot in np.unique(timeline.segment(number)[1]))
-    with closing(_frames(source, scan, np.fromiter(shots, np.int64), decoder, threads, tick)) as frames:
+    with closing(_frames(source, scan, np.fromiter(shots, np.int64), decoder, tick)) as frames:
         for number in numbers:
             samples, sample_shots = timeline.segment(number)
             pictures: list[Picture] = []
@@ -73,7 +72,7 @@ def pictures_at(source: str, sampling: Sampling, times: Iterable[float]) -> Iter
         return
     scan = scan_file(source, sampling, None, lambda: None, until=samples[-1] / sampling.fps + 1)
     renderer = Renderer(scan.look)
-    with closing(_frames(source, scan, scan.timeline.shots_of(samples), "pyav", 1, lambda: None)) as frames:
+    with closing(_frames(source, scan, scan.timeline.shots_of(samples), "pyav", lambda: None)) as frames:
         for sample, frame in zip(samples, frames, strict=True):
             if frame is None or sample >= scan.timeline.samples:
                 raise UnplayableError(
@@ -83,12 +82,12 @@ def pictures_at(source: str, sampling: Sampling, times: Iterable[float]) -> Iter
 
 
 def _frames(
-    source: str, scan: Scan, shots: np.ndarray, decoder: Decoder, threads: int, tick: Tick
+    source: str, scan: Scan, shots: np.ndarray, decoder: Decoder, tick: Tick
 ) -> Generator[Frame | None, None, None]:
     """A frame for each shot. One that is asked for several times is decoded once."""
     if decoder not in _DECODERS:
         raise InputError(f"--decoder is {decoder!r}. Give {' or '.join(_DECODERS)}.")
     decode_shots = _DECODERS[decoder]
     distinct, counts = np.unique(shots, return_counts=True)
-    for count, frame in zip(counts, decode_shots(source, scan, distinct, threads, tick), strict=True):
+    for count, frame in zip(counts, decode_shots(source, scan, distinct, tick), strict=True):
         yield from [frame] * count

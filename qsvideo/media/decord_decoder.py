@@ -20,9 +20,7 @@ _CODECS = {"h264", "hevc", "vp8", "vp9", "mpeg4", "mpeg2video", "h263", "mjpeg",
 _CLOCK_TOLERANCE_SECONDS = 0.002
 
 
-def decode_shots(
-    source: str, scan: Scan, shots: np.ndarray, threads: int, tick: Tick
-) -> Iterator[Frame | None]:
+def decode_shots(source: str, scan: Scan, shots: np.ndarray, tick: Tick) -> Iterator[Frame | None]:
     decord = _import_decord()
     if cause := _obstacle(source, scan):
         raise _refusal(cause)
@@ -30,7 +28,7 @@ def decode_shots(
     numbers = np.searchsorted(times, scan.timeline.times[scan.timeline.packets[shots]])
     try:
         # Within its fault tolerance, decord puts another picture in the place of one that it cannot read.
-        reader = decord.VideoReader(source, num_threads=threads, fault_tol=1e-12)
+        reader = decord.VideoReader(source, num_threads=1, fault_tol=1e-12)
         if len(reader) != len(times) or not _same_clock(reader.get_frame_timestamp(range(len(times))), times):
             raise _refusal("it counts this file's pictures differently from a player")
         position = 0

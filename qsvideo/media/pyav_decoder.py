@@ -24,34 +24,20 @@ _ONE_PICTURE_A_PACKET = {"h264", "hevc", "av1"}
 _FIELD_SECONDS = 0.05
 
 
-class _DamagedError(Exception):
-    """Threads report damage late and conceal it differently, so one thread has to take over."""
+def decode_shots(source: str, scan: Scan, shots: np.ndarray, tick: Tick) -> Iterator[Frame | None]:
+    """A frame for each of the ascending shots, or None where it is damaged.
 
-
-def decode_shots(
-    source: str, scan: Scan, shots: np.ndarray, threads: int, tick: Tick
-) -> Iterator[Frame | None]:
-    """A frame for each of the ascending shots, or None where it is damaged."""
-    done = 0
-    try:
-        for frame in _decode(source, scan, shots, threads, tick):
-            yield frame
-            done += 1
-    except _DamagedError:
-        yield from _decode(source, scan, shots[done:], 1, tick)
-
-
-def _decode(source: str, scan: Scan, shots: np.ndarray, threads: int, tick: Tick) -> Iterator[Frame | None]:
+    On one thread: with more, FFmpeg leaves some damage unreported, and conceals it differently.
+    """
     with open_video(source, tick) as video:
         codec = video.stream.codec_context
-        codec.thread_count, codec.thread_type = threads, "FRAME"
         # All shots count here, not just those asked for, so that a GOP is always decoded in one way.
         needed = np.full(len(scan.timeline.times), not _can_skip_unreferenced(codec, scan))
         needed[scan.timeline.packets] = True
         packets = _numbered(video.packets())
         position = 0
         for first, last, run_shots in _runs(scan, shots):
-            run = _Run(scan, codec, threads, deque(run_shots))
+            run = _Run(scan, codec, deque(run_shots))
             for packet in islice(packets, first - position, last + 1 - position):
                 codec.skip_frame = "DEFAULT" if needed[packet.pts] else "NONREF"
                 position = int(packet.pts or 0) + 1
@@ -106,7 +92,6 @@ class _Run:
 
     scan: Scan
     codec: VideoCodecContext
-    threads: int
     waiting: deque[int]
     found: deque[tuple[int, Frame | None]] = field(default_factory=deque)
     damaged: list[int] = field(default_factory=list)
@@ -153,8 +138,6 @@ class _Run:
         return self.scan.timeline.times[self.scan.timeline.packets[shot]]
 
     def _note_damage(self, packet: int | None) -> None:
-        if self.threads > 1:
-            raise _DamagedError
         if packet is not None:
             self.damaged.append(packet)
 

@@ -151,12 +151,12 @@ def no_tick():
     pass
 
 
-def decode(path, numbers=None, *, decoder="pyav", threads=1, **sampling):
+def decode(path, numbers=None, *, decoder="pyav", **sampling):
     """The scan, and the segments."""
     sampling = Sampling(**sampling)
     scanned = scan(str(path), sampling, None, no_tick)
     numbers = range(len(scanned.info.segment_digests)) if numbers is None else numbers
-    options = {"encoder_size": 32, "decoder": decoder, "threads": threads, "tick": no_tick}
+    options = {"encoder_size": 32, "decoder": decoder, "tick": no_tick}
     return scanned, list(decode_segments(str(path), scanned, sampling, numbers, **options))
 
 

@@ -51,10 +51,10 @@ def test_full_size_pictures_are_the_same_moments(video):
     assert all(looks_like(picture, shown(time)) for time, picture in zip([2, 5], pictures, strict=True))
 
 
-def test_a_segment_does_not_depend_on_the_others_or_on_threads(tmp_path, decoder):
+def test_a_segment_does_not_depend_on_the_others(tmp_path, decoder):
     video = PLAYABLE["one_keyframe.mp4"](tmp_path / "video.mp4")
     _, together = decode(video, decoder=decoder, fps=20)
-    _, (alone,) = decode(video, [1], decoder=decoder, threads=2, fps=20)
+    _, (alone,) = decode(video, [1], decoder=decoder, fps=20)
     assert [(p.times, p.jpeg) for p in alone.pictures] == [(p.times, p.jpeg) for p in together[1].pictures]
 
 
