@@ -37,4 +37,4 @@ cluster-check: $(INSTALLED)
 
 # make bench VIDEO=edited_720p.mp4 [PIXELTABLE=its-environment/bin/python]
 bench: $(INSTALLED)
-	$(BIN)/python benchmarks/index_speed.py $(VIDEO) --runs 3 $(if $(PIXELTABLE),--pixeltable $(PIXELTABLE))
+	$(BIN)/python benchmarks/index_speed.py $(VIDEO) --runs 3 --no-skip-repeats $(if $(PIXELTABLE),--pixeltable $(PIXELTABLE))

@@ -2,6 +2,7 @@
 
 python benchmarks/database_commands.py DB VIDEO QUESTIONS_FILE
 
+The questions must suit VIDEO: one that names a time past its end fails.
 It works on a copy. Each figure is a median; in brackets is the first call of a process that stays.
 """
 
