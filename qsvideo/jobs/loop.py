@@ -46,6 +46,7 @@ async def side_by_side(jobs: Iterable[Awaitable[Any]], width: Callable[[], int] 
         for job in jobs:
             running.add(asyncio.ensure_future(job))
             if width:
+                await asyncio.sleep(0)  # The job starts first, since the width may depend on it.
                 await until_fewer_than(width)
         await until_fewer_than(lambda: 1)
     finally:

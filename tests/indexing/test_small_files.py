@@ -12,6 +12,7 @@ from videos import random_video
 from qsvideo import Archive
 from qsvideo.jobs import index_file
 from qsvideo.jobs.grouped import Grouped
+from qsvideo.jobs.loop import side_by_side
 from qsvideo.store.database import Database
 
 
@@ -28,6 +29,20 @@ def test_many_at_once_equal_one_by_one(archive, footage, tmp_path, encoder):
     with mock.patch.object(index_file.FileIndexer, "width", 1):
         Archive(tmp_path / "alone", encoder=encoder).index(footage)
     assert stored(archive.location) == stored(tmp_path / "alone")
+
+
+def test_a_small_file_does_not_let_many_large_ones_start_at_once():
+    under_way, counts = set(), []
+
+    async def index(number):
+        under_way.add(number)
+        counts.append(len(under_way))
+        await asyncio.sleep(0.01)
+        under_way.remove(number)
+
+    # Only file 0 is small.
+    asyncio.run(side_by_side(map(index, range(12)), lambda: 3 if any(under_way) else 24))
+    assert (len(counts), max(counts)) == (12, 3)
 
 
 @pytest.mark.parametrize("seed", range(5))
